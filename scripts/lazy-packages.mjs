@@ -1,8 +1,4 @@
 import { build } from 'esbuild';
-import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
-
-const require = createRequire(import.meta.url);
 
 /**
  * An esbuild plugin that gives each named package its own file in dist/vendor, read on first use of an export.
@@ -15,10 +11,10 @@ export function lazyPackages(names, options) {
   async function bundle(name) {
     const file = `vendor/${name}.js`;
     await build({ ...options, entryPoints: [name], outfile: `dist/${file}` });
-    const exported = Object.keys(require(resolve('dist', file)));
+    // esbuild copies a module's own properties when it is imported, and leaves its prototype alone.
     const contents = `let loaded;
-      for (const name of ${JSON.stringify(exported)})
-        Object.defineProperty(exports, name, { enumerable: true, get: () => (loaded ??= require('./${file}'))[name] });`;
+      const get = (_, name) => (name === '__esModule' ? undefined : (loaded ??= require('./${file}'))[name]);
+      module.exports = Object.create(new Proxy({}, { get }));`;
     return { contents };
   }
 

@@ -1,11 +1,11 @@
-// Controls, format and direction marks, every space but the plain one, and letters that draw nothing.
-const invisible = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]|[^\P{Zs} ]/gu;
 const shortEscapes: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 const plainText = /^[!-~]+( [!-~]+)*$/;
 
 /** Makes untrusted text safe to print and honest to read: nothing in it can hide, move or restyle other text. */
 export function visible(text: string): string {
   if (plainText.test(text)) return text;
+  // Controls, format and direction marks, every space but the plain one, and letters that draw nothing.
+  const invisible = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]|[^\P{Zs} ]/gu;
   return text
     .replace(invisible, (character) => `⟨${shortEscapes[character] ?? codePointName(character)}⟩`)
     .replace(/ {2,}/g, (run) => `⟨${run.length} spaces⟩`);
