@@ -1,7 +1,7 @@
 // Bundles each file of src/entries into dist/.
-import { readdirSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, readdirSync, rmSync } from 'node:fs';
 import { buildWebview } from './build-webview.mjs';
-import { addCodeCache } from './code-cache.mjs';
 import { copyQuickJs } from './copy-quickjs.mjs';
 import { lazyPackages } from './lazy-packages.mjs';
 import { noteBundledPackages, writeNotices } from './notices.mjs';
@@ -21,9 +21,13 @@ const forNode = {
 
 rmSync('dist', { recursive: true, force: true });
 await buildWebview([noteBundledPackages]);
-const lazy = lazyPackages(['chokidar', 'diff', 'dotenv', 'toml-eslint-parser', 'unbash', 'yaml'], forNode);
+const lazy = lazyPackages(
+  ['chokidar', 'diff', 'dotenv', 'ini', 'jsonc-parser', 'toml-eslint-parser', 'unbash', 'yaml'],
+  forNode,
+);
 const options = { ...forNode, outdir: 'dist', external: ['vscode'], plugins: [...forNode.plugins, lazy] };
 await Promise.all(readdirSync('src/entries').map((file) => splitBundle(`src/entries/${file}`, options)));
-addCodeCache();
+chmodSync('dist/cli.js', 0o755);
+execFileSync(process.execPath, ['dist/precompile.js']);
 copyQuickJs();
 writeNotices('dist/THIRD-PARTY-NOTICES.txt');

@@ -1,5 +1,14 @@
 // Not write-file-atomic: it takes a short write on a full disk for a whole one, and has no step for a last look.
-import * as fs from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  chownSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, messageOf, UserError } from './errors';
 import { canonicalPath, statOf } from './files';
@@ -40,21 +49,25 @@ export function writing<T>(path: string, operation: () => T): T {
 }
 
 /** Replaces a file, or what it links to, in whole or not at all. Returns false if `lastLook` said no. */
-export function replaceFile(path: string, text: string, { mode, lastLook, keepsHardLinks }: Replacement = {}): boolean {
+export function replaceFile(
+  path: string,
+  content: string | Buffer,
+  { mode, lastLook, keepsHardLinks }: Replacement = {},
+): boolean {
   const file = canonicalPath(path);
   const stats = statOf(file);
   const draft = join(dirname(file), draftPrefix + ownName());
   sweep(dirname(file));
   try {
-    fs.writeFileSync(draft, text, { flag: 'wx', flush: true, mode: mode ?? (stats ? 0o600 : 0o666) });
-    if (stats && process.getuid?.() === 0) fs.chownSync(draft, stats.uid, stats.gid);
-    if (stats && mode === undefined) fs.chmodSync(draft, stats.mode);
+    writeFileSync(draft, content, { flag: 'wx', flush: true, mode: mode ?? (stats ? 0o600 : 0o666) });
+    if (stats && process.getuid?.() === 0) chownSync(draft, stats.uid, stats.gid);
+    if (stats && mode === undefined) chmodSync(draft, stats.mode);
     if (lastLook?.() === false) return false;
-    if (keepsHardLinks && stats && stats.nlink > 1) overwrite(file, stats.size, text);
-    else fs.renameSync(draft, file);
+    if (keepsHardLinks && stats && stats.nlink > 1) overwrite(file, stats.size, content.toString());
+    else renameSync(draft, file);
     return true;
   } finally {
-    fs.rmSync(draft, { force: true });
+    rmSync(draft, { force: true });
   }
 }
 
@@ -62,13 +75,13 @@ export function replaceFile(path: string, text: string, { mode, lastLook, keepsH
 function overwrite(file: string, size: number, text: string): void {
   const length = Buffer.byteLength(text);
   try {
-    fs.appendFileSync(file, '\n'.repeat(Math.max(length - size, 0)));
+    appendFileSync(file, '\n'.repeat(Math.max(length - size, 0)));
   } catch (error) {
-    fs.truncateSync(file, size);
+    truncateSync(file, size);
     throw error;
   }
-  fs.writeFileSync(file, text + '\n'.repeat(Math.max(size - length, 0)), { flag: 'r+', flush: true });
-  fs.truncateSync(file, length);
+  writeFileSync(file, text + '\n'.repeat(Math.max(size - length, 0)), { flag: 'r+', flush: true });
+  truncateSync(file, length);
 }
 
 /** Once for each folder, so that a thousand writes do not list it a thousand times. */
@@ -76,7 +89,7 @@ function sweep(folder: string): void {
   if (sweptFolders.has(folder)) return;
   sweptFolders.add(folder);
   try {
-    for (const name of fs.readdirSync(folder)) {
+    for (const name of readdirSync(folder)) {
       if (name.startsWith(draftPrefix)) clearIfAbandoned(join(folder, name), name.slice(draftPrefix.length));
     }
   } catch {

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { hash, randomUUID } from 'node:crypto';
 import {
   chmodSync,
@@ -11,6 +12,7 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { bytecodeFolder } from '../base/bytecode';
 import { megabyte, readText } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
@@ -18,7 +20,14 @@ import { launcherPath } from '../discovery/wrapper';
 import type { Environment } from './server';
 
 /** A relay allocates little and spends its time in native code, so V8's compilers and a large heap only cost memory. */
-export const relayNodeOptions = ['--max-semi-space-size=1', '--no-opt', '--no-maglev', '--no-sparkplug'];
+export const relayNodeOptions = [
+  '--max-semi-space-size=1',
+  '--no-opt',
+  '--no-maglev',
+  '--no-sparkplug',
+  '--single-threaded-gc',
+  '--expose-gc',
+];
 /** Variables of a wrapped entry that would act on the launcher itself. It sets them aside for the server. */
 const setAside = ['NODE_OPTIONS', 'OPENSSL_CONF', 'HOME', 'USERPROFILE'];
 const asidePrefix = 'MCP_LATCH_ASIDE_';
@@ -34,6 +43,8 @@ export function installLauncher(machine: Machine, dist = __dirname): string {
   const parts = scripts.map((file) => readFileSync(join(dist, file)));
   const copy = storePath(machine, 'lib', hash('sha256', Buffer.concat(parts)).slice(0, 16));
   if (!existsSync(copy)) copyBuild(dist, copy);
+  for (const options of [[], relayNodeOptions])
+    if (!existsSync(bytecodeFolder(copy, options))) precompile(copy, options);
 
   const launcher = launcherPath(machine);
   const script = launcherScript(machine, process.execPath, join(copy, 'cli.js'), 'electron' in process.versions);
@@ -80,6 +91,16 @@ export function clientEnvironment(env: Environment): Environment {
     .filter((name) => env[asidePrefix + name])
     .map((name) => [name, env[asidePrefix + name]] as const);
   return { ...env, ...Object.fromEntries(restored) };
+}
+
+/** The launcher works without bytecode too, so nothing waits for this. */
+function precompile(copy: string, nodeOptions: readonly string[]): void {
+  const env = { ELECTRON_RUN_AS_NODE: '1' };
+  spawn(process.execPath, [...nodeOptions, join(copy, 'precompile.js')], {
+    env,
+    stdio: 'ignore',
+    windowsHide: true,
+  }).on('error', () => undefined);
 }
 
 function copyBuild(dist: string, copy: string): void {
