@@ -1,6 +1,7 @@
 // Preloaded into Node programs in a sandbox that has a proxy. Node's fetch, and most database clients, ignore the
 // proxy variables, so this sends their connections through the proxy. It grants nothing: the proxy still decides.
-import { request } from 'node:http';
+import { existsSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import net, { type AddressInfo, type Socket, type TcpNetConnectOpts } from 'node:net';
 
 type Target = [options: Partial<TcpNetConnectOpts> & { path?: string }, onConnect: (() => void) | null];
@@ -8,6 +9,11 @@ type Target = [options: Partial<TcpNetConnectOpts> & { path?: string }, onConnec
 const proxyPort = Number(process.env.MCP_LATCH_PROXY_PORT);
 const normalize = (net as unknown as { _normalizeArgs(args: unknown[]): Target })._normalizeArgs.bind(net);
 const connect = Reflect.get(net.Socket.prototype, 'connect') as (this: Socket, ...args: unknown[]) => Socket;
+
+// The proxy's port is open once that process has gone.
+const bridge = process.env.MCP_LATCH_BRIDGE_PID;
+delete process.env.MCP_LATCH_BRIDGE_PID;
+while (bridge && existsSync(`/proc/${bridge}`)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
 
 net.Socket.prototype.connect = function (this: Socket, ...args: unknown[]): Socket {
   const [options, onConnect] = Array.isArray(args[0]) ? (args[0] as Target) : normalize(args);
@@ -18,21 +24,32 @@ net.Socket.prototype.connect = function (this: Socket, ...args: unknown[]): Sock
   const connectTo = (target: object): void => {
     if (!this.destroyed) connect.call(this, { ...options, ...target }, ...(onConnect ? [onConnect] : []));
   };
+  const onAnswer = ({ statusCode, statusMessage }: IncomingMessage, tunnel: Socket, head: Buffer): void => {
+    if (statusCode === 200 && !this.destroyed) {
+      tunnel.unshift(head);
+      offer(tunnel, this, (port) => connectTo({ host: '127.0.0.1', port, family: 4, lookup: undefined }));
+      return;
+    }
+    tunnel.destroy();
+    // The program may be calling a listener of its own, inside the sandbox.
+    if (isLocal) connectTo({});
+    else this.destroy(Object.assign(new Error(statusMessage), { code: 'ECONNREFUSED' }));
+  };
   Object.assign(this, { connecting: true });
-  request({ host: '127.0.0.1', port: proxyPort, method: 'CONNECT', path: `${host}:${options.port ?? 0}`, agent: false })
-    .on('error', (error) => this.destroy(error))
-    .on('connect', ({ statusCode, statusMessage }, tunnel, head) => {
-      if (statusCode === 200 && !this.destroyed) {
-        tunnel.unshift(head);
-        offer(tunnel, this, (port) => connectTo({ host: '127.0.0.1', port, family: 4, lookup: undefined }));
-        return;
-      }
-      tunnel.destroy();
-      // The program may be calling a listener of its own, inside the sandbox.
-      if (isLocal) connectTo({});
-      else this.destroy(Object.assign(new Error(statusMessage), { code: 'ECONNREFUSED' }));
-    })
-    .end();
+  import('node:http')
+    .then(({ request }) =>
+      request({
+        host: '127.0.0.1',
+        port: proxyPort,
+        method: 'CONNECT',
+        path: `${host}:${options.port ?? 0}`,
+        agent: false,
+      })
+        .on('error', (error) => this.destroy(error))
+        .on('connect', onAnswer)
+        .end(),
+    )
+    .catch((error: unknown) => this.destroy(error as Error));
   return this;
 };
 

@@ -4,10 +4,11 @@ import { Server, type Socket } from 'node:net';
 import { basename, delimiter, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { proxyEnvironment } from '../environment';
-import { AllowlistProxy } from '../network/proxy';
+import type { AllowlistProxy } from '../network/proxy';
 import { pythonTunnel } from '../network/python-tunnel';
 import type { Notify } from '../notice';
-import { OwnCode } from './own-code';
+import { isRunByNode, OwnCode } from './own-code';
+import { findProgram } from './paths';
 import type { Plan } from './plan';
 
 /** On the sandbox's own loopback, where it is always free. */
@@ -17,7 +18,7 @@ const [channelDescriptor, pythonDescriptor] = [4, 5];
 
 /**
  * Joins a sandbox that has no network to the proxy. Our own Node opens the proxy's port inside, hands the socket out
- * and exits, and then the server takes over the same process.
+ * and exits. No code of the server runs before that.
  */
 export class Bridge {
   /** What follows descriptor 3. */
@@ -27,17 +28,23 @@ export class Bridge {
     ...['--ro-bind-data', String(pythonDescriptor), join(helpers, 'sitecustomize.py')],
   ];
   readonly plan: Plan;
-  private readonly proxy: AllowlistProxy;
+  private proxy?: Promise<AllowlistProxy>;
   private readonly listeners: Server[] = [];
 
-  constructor(plan: Plan, notify: Notify) {
-    const { argv, env, read, network } = plan;
+  constructor(
+    plan: Plan,
+    private readonly notify: Notify,
+  ) {
+    const { argv, cwd, env, read, network } = plan;
     const ports = [proxyPort, ...(network.allowLocalhost ? localPorts() : [])].join(' ');
-    const script = `/usr/bin/env -i ELECTRON_RUN_AS_NODE=1 NODE_CHANNEL_FD=${channelDescriptor} "$0" ${helpers}/bridge.js ${ports} </dev/null >&2 &&
-      unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE && exec "$@" ${channelDescriptor}>&-`;
+    const open = `/usr/bin/env -i ELECTRON_RUN_AS_NODE=1 NODE_CHANNEL_FD=${channelDescriptor} "$0" ${helpers}/bridge.js ${ports} </dev/null >&2`;
+    // The server's Node can start up meanwhile, since tunnel.js holds it back before its first script.
+    const first = isRunByNode(findProgram(argv[0] ?? '', env.PATH ?? '', cwd))
+      ? `export MCP_LATCH_BRIDGE_PID="$(${open} & echo $!)"`
+      : open;
+    const script = `${first} && unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE && exec "$@" ${channelDescriptor}>&-`;
     const node = process.execPath;
     const isInApp = 'electron' in process.versions && basename(dirname(node)) !== 'bin';
-    this.proxy = new AllowlistProxy(network, notify);
     this.plan = {
       ...plan,
       argv: ['/bin/sh', '-c', script, node, ...argv],
@@ -62,14 +69,17 @@ export class Bridge {
 
   close(): void {
     for (const listener of this.listeners) listener.close();
-    this.proxy.close();
+    void this.proxy?.then((proxy) => proxy.close());
   }
 
   private serve(listener: Server, isProxy: boolean): void {
     this.listeners.push(listener);
-    listener.on('connection', (socket: Socket) =>
-      isProxy ? this.proxy.accept(socket) : this.proxy.acceptLocal(socket),
-    );
+    listener.on('connection', (socket: Socket) => {
+      this.proxy ??= import('../network/proxy').then(
+        ({ AllowlistProxy }) => new AllowlistProxy(this.plan.network, this.notify),
+      );
+      void this.proxy.then((proxy) => (isProxy ? proxy.accept(socket) : proxy.acceptLocal(socket)));
+    });
   }
 }
 

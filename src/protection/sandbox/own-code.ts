@@ -101,6 +101,10 @@ export class OwnCode {
   }
 }
 
+export function isRunByNode(program: string | undefined): boolean {
+  return program !== undefined && [program, ...interpreterOf(program)].some((word) => basename(word) === 'node');
+}
+
 function hasManifest(folder: string): boolean {
   return manifests.some((name) => existsSync(join(folder, name)));
 }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { dirname, join } from 'node:path';
 import { eventually } from '../../support/eventually';
 import { mockAddress, processesWith, users, useWorld, type Client } from './world';
 
@@ -76,6 +77,29 @@ for (const user of users) {
         processesWith('bridge.js').filter((line) => line.includes(world.root) && !line.includes('bwrap')),
         [],
       );
+    });
+
+    it('reaches an allowed host from the first line of the server, in Node or not', async () => {
+      const inPython = `import urllib.request as r; print(r.urlopen('http://allowed.test:8080/').read())`;
+      const script = (name: string, text: string) => world.write(join(dirname(world.probe), name), text);
+      const fetchFirst = `require('net').connect(8080, 'allowed.test').end('GET / HTTP/1.0\\r\\n\\r\\n').pipe(process.stderr);`;
+      const entries = {
+        node: { args: [script('eager.cjs', `${fetchFirst} require('./probe-server.cjs');`)] },
+        shell: { command: 'sh', args: ['-c', '/usr/bin/python3 -c "$1" >&2; exec node "$0"', world.probe, inPython] },
+      };
+      for (const [name, entry] of Object.entries(entries)) {
+        const client = await world.start(name, ['--allow-host', 'allowed.test'], entry);
+        await eventually(() => assert.match(client.log, /reached/));
+        assert.doesNotMatch(await client.sh('env'), /BRIDGE|NODE_CHANNEL/);
+      }
+    });
+
+    it('runs no line of the server while its way out is still being opened', async () => {
+      const look = `console.error('processes:', require('fs').readdirSync('/proc').filter(Number).length);`;
+      const script = world.write(join(dirname(world.probe), 'look.cjs'), `${look} require('./probe-server.cjs');`);
+      const client = await world.start('first', ['--allow-host', 'allowed.test'], { args: [script] });
+      // Itself and bubblewrap.
+      await eventually(() => assert.match(client.log, /processes: 2\n/));
     });
 
     it('reaches localhost, in any protocol, only when that is allowed', async () => {
