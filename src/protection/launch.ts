@@ -15,6 +15,8 @@ export async function launch(server: ProtectedServer): Promise<number> {
   const { stdin: input, stdout: output, stderr: log } = process;
   const notify = noticeRecorder(server, (line) => log.write(`${line}\n`));
   const upstream = tieToClient(await startServer(server, log, notify));
+  // What the decision took is a fifth of our own memory, and V8 would keep it for as long as the server runs.
+  setImmediate(() => globalThis.gc?.({ type: 'major', flavor: 'last-resort' }));
   return (await relay({ input, output, log }, upstream, server.protection, notify)).code;
 }
 

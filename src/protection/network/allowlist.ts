@@ -1,4 +1,3 @@
-import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { BlockList, connect, isIP, type Socket } from 'node:net';
 import type { Protection } from '../../approval/protection';
@@ -95,6 +94,7 @@ function canonicalHost(host: string): string | undefined {
 }
 
 async function resolveName(host: string): Promise<string[]> {
+  const { lookup } = await import('node:dns/promises');
   return (await lookup(host, { all: true })).map(({ address }) => address);
 }
 

@@ -88,8 +88,8 @@ export class Guard {
 
   /** Settles when all is answered, or after a moment, so that a client which has stopped writing still gets its replies. */
   async idle(): Promise<void> {
-    const deadline = performance.now() + farewellMs;
-    while (this.pending.size > 0 && performance.now() < deadline) await delay(20);
+    const deadline = elapsedMs() + farewellMs;
+    while (this.pending.size > 0 && elapsedMs() < deadline) await delay(20);
   }
 
   /** Answers all that is still open, since the server no longer will. */
@@ -135,7 +135,7 @@ export class Guard {
     const call = { timer, progressToken: valueAt(message, ['params', '_meta', 'progressToken']) };
     this.pending.set(id, call);
 
-    const now = performance.now();
+    const now = elapsedMs();
     const wait = this.rate.take(now);
     if (wait > 0) {
       const reason = `Refused a call beyond the limit of ${maxCallsPerMinute} a minute.`;
@@ -160,7 +160,7 @@ export class Guard {
   private async checkList(envelope: JsonObject): Promise<void> {
     const signal = AbortSignal.timeout(this.protection.timeoutSeconds * 1000);
     // Set first, so that a change announced meanwhile still calls for another look.
-    this.listedAt = performance.now();
+    this.listedAt = elapsedMs();
     this.pins.startList();
     try {
       await listAllTools(async (page) =>
@@ -201,4 +201,9 @@ export class Guard {
     clearTimeout(this.pending.get(id)?.timer);
     return this.pending.delete(id);
   }
+}
+
+/** As `performance.now`, whose ten modules a launcher would hold in memory for nothing else. */
+function elapsedMs(): number {
+  return process.uptime() * 1000;
 }
