@@ -113,7 +113,11 @@ export class Decisions {
     for (const id of known) {
       const subject = store.read(id).record?.subject;
       await store.forget(id);
-      recordEvent(machine, { kind: 'reset', id, name: subject?.name ?? id, file: subject?.file ?? '', by: this.actor });
+      recordEvent(
+        machine,
+        { id, name: subject?.name ?? id, file: subject?.file ?? '' },
+        { kind: 'reset', by: this.actor },
+      );
     }
     return known.length;
   }
@@ -147,7 +151,7 @@ export class Decisions {
     detail?: string,
   ): Promise<void> {
     const { declaration, fingerprint } = server;
-    const { id, name, file } = declaration;
+    const { id, name } = declaration;
     const signer = (this.signer ??= await this.approvers.signer());
     await this.surveyor.store.update(id, signer, ({ record, fault, refusal }) => {
       this.approvers.checkMayDecide();
@@ -160,7 +164,7 @@ export class Decisions {
       }
       return change(record ?? emptyRecord(declaration), signer.key);
     });
-    recordEvent(this.surveyor.machine, { kind, id, name, file, fingerprint, by: this.actor, detail });
+    recordEvent(this.surveyor.machine, declaration, { kind, fingerprint, by: this.actor, detail });
   }
 
   private freshLook(): (shown: Assessment) => Assessment | undefined {

@@ -19,6 +19,8 @@ export interface HistoryEvent {
   readonly detail?: string;
 }
 
+type Subject = Pick<HistoryEvent, 'id' | 'name' | 'file'>;
+
 // The history is this file and one predecessor.
 const maxFileBytes = megabyte;
 const maxTextLength = 500;
@@ -28,20 +30,26 @@ export function historyFile(machine: Machine): string {
 }
 
 /** Never throws: the history informs, and a full disk must not turn a decision or a launch into an error. */
-export function recordEvent(machine: Machine, event: Omit<HistoryEvent, 'time'>): void {
+export function recordEvent(
+  machine: Machine,
+  { id, name, file }: Subject,
+  event: Omit<HistoryEvent, 'time' | keyof Subject>,
+): void {
   const safe = (text: string): string => redactText(text).slice(0, maxTextLength);
   const line = JSON.stringify({
     time: new Date().toISOString(),
     ...event,
-    name: safe(event.name),
+    id,
+    name: safe(name),
+    file,
     detail: event.detail && safe(event.detail),
   });
-  const file = historyFile(machine);
+  const history = historyFile(machine);
   try {
     mkdirSync(storePath(machine), { recursive: true, mode: 0o700 });
-    if ((statOf(file)?.size ?? 0) > maxFileBytes) renameSync(file, `${file}.old`);
+    if ((statOf(history)?.size ?? 0) > maxFileBytes) renameSync(history, `${history}.old`);
     // The line break comes first, so that a line torn by a crash cannot swallow the next one.
-    appendFileSync(file, `\n${line}`, { mode: 0o600 });
+    appendFileSync(history, `\n${line}`, { mode: 0o600 });
   } catch {
     // See above.
   }

@@ -136,9 +136,8 @@ async function report(blocked: readonly Assessment[], load: Load, { machine }: C
   const { recordEvent } = await import('../approval/history');
   for (const server of blocked) {
     const { declaration, fingerprint } = server;
-    const { id, name, file } = declaration;
     printError(`mcp-latch: blocked ${describe(server, load)}.`);
-    recordEvent(machine, { kind: 'blocked', id, name, file, fingerprint, by: 'exec', detail: load.whyHeld(server) });
+    recordEvent(machine, declaration, { kind: 'blocked', fingerprint, by: 'exec', detail: load.whyHeld(server) });
   }
 }
 

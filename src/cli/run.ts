@@ -1,5 +1,6 @@
 import { recordEvent } from '../approval/history';
 import { findServer } from '../approval/lookup';
+import { Surveyor } from '../approval/survey';
 import { visible } from '../base/visible';
 import { launch, launchUnprotected } from '../protection/launch';
 import { resolveStart, underProtection } from '../protection/resolve';
@@ -16,12 +17,12 @@ export const command: Command = {
     const separator = args.includes('--') ? args.indexOf('--') : args.length;
     const { positionals } = parseOptions(args.slice(0, separator), {}, 1);
     const argv = args.slice(separator + 1);
-    const survey = context.survey();
+    // The context's own surveyor would keep the text of every config for as long as the server runs.
+    const survey = new Surveyor(context.machine, context.store).survey({ workspace: context.workspace() });
     const { declaration, fingerprint, verdict, record } = findServer(survey, required(positionals[0], '<server>'));
-    const { id, name, file } = declaration;
-    const event = { id, name, file, fingerprint, by: 'launcher' };
+    const event = { fingerprint, by: 'launcher' };
     if (verdict.status !== 'approved') {
-      recordEvent(context.machine, { ...event, kind: 'blocked', detail: verdict.reason });
+      recordEvent(context.machine, declaration, { ...event, kind: 'blocked', detail: verdict.reason });
       printError(
         `mcp-latch: ${nameOf(declaration)} did not start, because ${visible(verdict.reason)}. Run "mcp-latch review".`,
       );
@@ -30,7 +31,7 @@ export const command: Command = {
 
     const { places } = survey;
     const start = argv.length > 0 ? wrappedStart(declaration, places, argv) : resolveStart(declaration, places);
-    recordEvent(context.machine, { ...event, kind: 'allowed' });
+    recordEvent(context.machine, declaration, { ...event, kind: 'allowed' });
     if (record?.protection) return launch(underProtection(declaration, places, record.protection, start));
     return launchUnprotected(start);
   },

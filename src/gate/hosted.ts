@@ -40,17 +40,8 @@ export class HostedLaunches {
     if (!blocker) return undefined;
     const { declaration, fingerprint } = blocker;
     const reason = whyHeld(blocker, client) ?? '';
-    const { id, name, file } = declaration;
-    recordEvent(this.surveyor.machine, {
-      kind: 'blocked',
-      id,
-      name,
-      file,
-      fingerprint,
-      by: client,
-      detail: reason,
-    });
-    return inert(redactText(`MCP Latch did not start "${name}", because ${reason}.`));
+    recordEvent(this.surveyor.machine, declaration, { kind: 'blocked', fingerprint, by: client, detail: reason });
+    return inert(redactText(`MCP Latch did not start "${declaration.name}", because ${reason}.`));
   }
 }
 

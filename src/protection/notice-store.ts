@@ -35,9 +35,10 @@ export function clearNotices(machine: Machine, id: string): void {
 
 /** Tells `log`, the history and the panel. A repeat within a minute is dropped, so a retry loop costs nothing. */
 export function noticeRecorder(
-  { machine, id, name, file }: Pick<ProtectedServer, 'machine' | 'id' | 'name' | 'file'>,
+  server: Pick<ProtectedServer, 'machine' | 'id' | 'name' | 'file'>,
   log: (line: string) => void,
 ): Notify {
+  const { machine, id } = server;
   const recent = new Set<string>();
   let since = 0;
   let unsaved: TimedNotice[] = [];
@@ -62,8 +63,7 @@ export function noticeRecorder(
     recent.add(identity);
     log(`MCP Latch: ${notice.message}`);
     // Few enough that a server cannot push the user's decisions out of the history.
-    if (recent.size <= 20)
-      recordEvent(machine, { kind: 'refused', id, name, file, by: 'protection', detail: notice.message });
+    if (recent.size <= 20) recordEvent(machine, server, { kind: 'refused', by: 'protection', detail: notice.message });
     if (unsaved.unshift({ ...notice, time: new Date().toISOString() }) === 1) queueMicrotask(save);
   };
 }

@@ -119,13 +119,11 @@ export class Approvers {
       for (const path of [this.store.folder, rosterFile(this.store.machine)])
         rmSync(path, { recursive: true, force: true });
     });
-    recordEvent(this.store.machine, {
-      kind: 'reset',
-      id: '',
-      name: 'all approvers',
-      file: '',
-      by: this.identity.label,
-    });
+    recordEvent(
+      this.store.machine,
+      { id: '', name: 'all approvers', file: '' },
+      { kind: 'reset', by: this.identity.label },
+    );
   }
 
   /** Lists this identity's key. A paired editor whose private key was lost gets a new one beside the old. */
@@ -154,11 +152,9 @@ export class Approvers {
   }
 
   private note(what: 'trusted' | 'removed', approver: Approver): void {
-    recordEvent(this.store.machine, {
+    const roster = { id: '', name: 'approvers', file: rosterFile(this.store.machine) };
+    recordEvent(this.store.machine, roster, {
       kind: 'configured',
-      id: '',
-      name: 'approvers',
-      file: rosterFile(this.store.machine),
       by: this.identity.label,
       detail: `${what} ${describeApprover(approver)}`,
     });

@@ -80,16 +80,12 @@ export class Admission {
   }
 
   private record(kind: 'allowed' | 'blocked', { servers: [{ declaration, fingerprint }], reason }: Ruling): void {
-    const { id, name, file } = declaration;
-    recordEvent(this.latch.machine, {
+    recordEvent(this.latch.machine, declaration, {
       kind,
-      id,
-      name,
-      file,
       fingerprint,
       by: 'VS Code',
       detail: kind === 'blocked' ? reason : undefined,
     });
-    this.latch.log(`Launch of "${name}" ${kind}: ${reason}.`);
+    this.latch.log(`Launch of "${declaration.name}" ${kind}: ${reason}.`);
   }
 }

@@ -56,9 +56,9 @@ function isOnDenyList(name: string): boolean {
 }
 
 function stopAndReport(latch: Latch, { declaration, fingerprint }: Assessment, detail: string): void {
-  const { id, name, file } = declaration;
+  const { id, name } = declaration;
   void askEditorToStop(declaration);
-  recordEvent(latch.machine, { kind: 'blocked', id, name, file, fingerprint, by: 'VS Code', detail });
+  recordEvent(latch.machine, declaration, { kind: 'blocked', fingerprint, by: 'VS Code', detail });
   latch.log(`"${name}": ${detail}.`);
   void vscode.window
     .showErrorMessage(`MCP server "${inert(name)}": ${detail}.`, 'Review')

@@ -63,8 +63,8 @@ export class Sessions {
   }
 
   private start(server: ProtectedServer, offer: Offer): Running {
-    const { machine, id, name, file } = server;
-    recordEvent(machine, { kind: 'allowed', id, name, file, by: 'serve' });
+    const { machine, id, name } = server;
+    recordEvent(machine, server, { kind: 'allowed', by: 'serve' });
     const starting = new AbortController();
     const timer = setTimeout(() => starting.abort(), startSeconds * 1000);
     const session = openSession(server, this.log, this.notifierOf(offer), starting.signal)

@@ -137,8 +137,9 @@ describe('under a memory cap', function () {
 describe('the history', () => {
   it('keeps two files of about a megabyte, and the latest events', () => {
     const { machine, home } = new Scratch();
-    const event = { kind: 'allowed', id: '', file: 'x'.repeat(50_000), by: 'test' } as const;
-    for (let count = 1; count <= 100; count++) recordEvent(machine, { ...event, name: String(count) });
+    const event = { kind: 'allowed', by: 'test' } as const;
+    for (let count = 1; count <= 100; count++)
+      recordEvent(machine, { id: '', name: String(count), file: 'x'.repeat(50_000) }, event);
     const sizes = Object.values(contentsOf(home)).map(({ length }) => length);
     assert.ok(sizes.length === 2 && sizes.every((size) => size < 1.1 * megabyte), String(sizes));
     const names = readHistory(machine).map(({ name }) => Number(name));

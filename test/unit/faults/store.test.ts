@@ -101,7 +101,7 @@ describe('a damaged store', () => {
     const file = '~/.mcp-latch/history.jsonl';
     const property = fc.property(damagedText(test.read(file)), (text) => {
       test.write(file, text);
-      recordEvent(test.machine, { kind: 'blocked', id: 'id', name: 'later', file: '', by: 'test' });
+      recordEvent(test.machine, { id: 'id', name: 'later', file: '' }, { kind: 'blocked', by: 'test' });
       assert.equal(readHistory(test.machine).at(-1).name, 'later');
     });
     fc.assert(property, { seed: 1 });
