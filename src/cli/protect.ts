@@ -2,6 +2,7 @@ import { findServer } from '../approval/lookup';
 import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
 import { ProtectionToggle } from '../enforcement/protect/toggle';
+import { keepUncommitted } from '../enforcement/protect/wrapping';
 import type { Ask } from '../protection/resolve';
 import type { SettingsChange } from '../protection/settings';
 import { exitCodes, parseOptions, required, UsageError, type Command } from './command';
@@ -30,6 +31,8 @@ const options = {
   'no-code-fetch': flag,
   'limits-only': flag,
   'no-limits-only': flag,
+  'edit-config': flag,
+  partial: flag,
   'update-package': flag,
   'approve-tool': list,
   show: flag,
@@ -52,6 +55,8 @@ export const command: Command = {
     '--allow-progress    a progress report restarts the time limit',
     '--max-calls N       tool calls a minute (default: 100)',
     '--limits-only       limits and tool pins with no sandbox, where none can be had',
+    "--edit-config       rewrite a repository's or VS Code's entry too, to cover every client",
+    '--partial           confine it even though a client would still start it directly',
     '--offer             let programs run by "serve" call it',
     '--code-timeout S, --code-memory MB, --code-max-calls N, --code-fetch',
     '                    limits for such a program (default: 30, 128, 100, no fetch)',
@@ -59,7 +64,7 @@ export const command: Command = {
     '--approve-tool HEX  approve a withheld change, by the digest that --show gives',
     '--update-package    download its npx or uvx package again',
     '--off               turn protection off and restore the entry',
-    'Each switch has an opposite, such as --no-allow-localhost.',
+    'Each setting that is a switch has an opposite, such as --no-allow-localhost.',
   ],
   examples: ['mcp-latch protect github --allow-host api.github.com', 'mcp-latch protect files --write ./notes'],
   async run(args, context) {
@@ -85,9 +90,11 @@ export const command: Command = {
         throw new UserError('--approve-tool is for a server whose protection is already on.');
       for (const digest of values['approve-tool'] ?? []) print(`Approved: ${await toggle.approveWithheld(digest)}.`);
       if (!needsTrial) await toggle.change(change);
-      const standIn = declaration.launch.transport === 'stdio' ? inputStandIn : undefined;
-      const edited = needsTrial ? await toggle.turnOn(settings, standIn) : toggle.wrap();
+      const ask = declaration.launch.transport === 'stdio' ? inputStandIn : undefined;
+      const reach = values['edit-config'] ? 'edit config' : values.partial ? 'partial' : undefined;
+      const edited = needsTrial ? await toggle.turnOn(settings, { ask, reach }) : toggle.wrap(values['edit-config']);
       if (edited !== undefined) print(`Edited ${visible(edited)} to start it through the launcher.`);
+      if (edited === declaration.file && declaration.scope === 'workspace') print(keepUncommitted);
     }
     print(describeProtection(context.server(declaration.id), context.machine, values.show === true).join('\n'));
     if (!values.show) print('Restart the server if it is running.');

@@ -2,7 +2,7 @@ import type { Protection } from '../approval/protection';
 import type { Assessment } from '../approval/survey';
 import type { Machine } from '../base/machine';
 import { counted, visible, visibleArgument } from '../base/visible';
-import { coverageOf } from '../enforcement/protect/coverage';
+import { coverageOf, isRewritable } from '../enforcement/protect/coverage';
 import { isLocalhost } from '../protection/network/allowlist';
 import { readNotices } from '../protection/notice-store';
 import { whyCannotGuard } from '../protection/obstacles';
@@ -39,6 +39,7 @@ export function describeProtection({ declaration, record }: Assessment, machine:
     ],
     ['Applies in', [...covered, '"mcp-latch run"'].join(', ')],
     ['NOT in', uncovered.length > 0 && `${uncovered.join(', ')}, which would start it directly`],
+    ['', uncovered.length > 0 && isRewritable(declaration) && `To cover those: mcp-latch protect ${id} --edit-config`],
     [
       'Pinned',
       [counted(tools.length, 'tool'), ...(pinned.instructions === undefined ? [] : ['instructions'])].join(' and '),

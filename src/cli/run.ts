@@ -1,10 +1,11 @@
 import { recordEvent } from '../approval/history';
 import { findServer } from '../approval/lookup';
-import { Surveyor } from '../approval/survey';
+import { Surveyor, type Survey } from '../approval/survey';
 import { visible } from '../base/visible';
 import { launch, launchUnprotected } from '../protection/launch';
 import { resolveStart, underProtection } from '../protection/resolve';
 import { exitCodes, parseOptions, required, type Command } from './command';
+import type { Context } from './context';
 import { nameOf, printError } from './output';
 import { wrappedStart } from './wrapped-start';
 
@@ -17,9 +18,9 @@ export const command: Command = {
     const separator = args.includes('--') ? args.indexOf('--') : args.length;
     const { positionals } = parseOptions(args.slice(0, separator), {}, 1);
     const argv = args.slice(separator + 1);
-    // The context's own surveyor would keep the text of every config for as long as the server runs.
-    const survey = new Surveyor(context.machine, context.store).survey({ workspace: context.workspace() });
-    const { declaration, fingerprint, verdict, record } = findServer(survey, required(positionals[0], '<server>'));
+    const idOrName = required(positionals[0], '<server>');
+    const survey = surveyFor(context, argv.length > 0 ? idOrName : undefined);
+    const { declaration, fingerprint, verdict, record } = findServer(survey, idOrName);
     const event = { fingerprint, by: 'launcher' };
     if (verdict.status !== 'approved') {
       recordEvent(context.machine, declaration, { ...event, kind: 'blocked', detail: verdict.reason });
@@ -36,3 +37,15 @@ export const command: Command = {
     return launchUnprotected(start);
   },
 };
+
+/** A client starts a wrapped entry in its `cwd`, which can be below the project's folder. */
+function surveyFor(context: Context, wrappedId: string | undefined): Survey {
+  // The context's own surveyor would keep the text of every config for as long as the server runs.
+  const surveyor = new Surveyor(context.machine, context.store);
+  const here = surveyor.survey({ workspace: context.workspace() });
+  if (wrappedId === undefined) return here;
+  const declares = ({ declarations }: Survey): boolean => declarations.some(({ id }) => id === wrappedId);
+  if (declares(here)) return here;
+  const above = here.places.folders.flatMap((folder) => here.places.upToRepositoryOrTop(folder).slice(1));
+  return above.map((folder) => surveyor.survey({ workspace: { folders: [folder] } })).find(declares) ?? here;
+}

@@ -24,11 +24,12 @@ export function collisionsIn(list: List, wanted: Map<string, WantedEntry>, looks
     .flatMap(({ subject }) => (seen.has(idOf(subject)) ? [] : lookUp(subject, looks)));
 
   const collisions = new Map<string, Collision>();
-  for (const server of [...inView, ...elsewhere].filter((candidate) => mayStart(candidate, list.client))) {
+  for (const server of [...inView, ...elsewhere].filter(({ verdict }) => verdict.status === 'approved')) {
     const { declaration } = server;
     const approved = { id: declaration.id, name: listedName(declaration, list.client), file: declaration.file };
     for (const blocked of causesNaming(approved.name)) {
-      if (!list.reaches(declaration, ledger.coverage[blocked.seenIn]?.editor)) continue;
+      const editor = ledger.coverage[blocked.seenIn]?.editor;
+      if (!mayStart(server, list.client, editor) || !list.reaches(declaration, editor)) continue;
       const collision = { list: list.id, blocked, approved };
       collisions.set(collisionKey(collision), collision);
     }

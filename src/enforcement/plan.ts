@@ -77,7 +77,7 @@ export class Planner {
   private *declared(list: List, coverage: Coverage): Generator<[Json, Omit<Cause, 'seenIn'>]> {
     const { workspace, editor } = coverage;
     const { survey, servers } = this.looks.at(workspace);
-    const belongs = (server: Assessment): boolean => mayStart(server, list.client) === (list.allows === true);
+    const belongs = (server: Assessment): boolean => mayStart(server, list.client, editor) === (list.allows === true);
     // A user's own server counts against a workspace only if something in that workspace made the difference.
     const anywhere =
       workspace.folders.length > 0 ? this.looks.at(withoutFolders(coverage).workspace).servers : undefined;

@@ -11,7 +11,7 @@ import { listedName, type EditorTraits, type List } from './lists/list';
 import { vscodeDenyList, whyGateIsBlind } from './lists/vscode';
 import { Looks } from './looks';
 import { Planner } from './plan';
-import { agentHost, whyHeld } from './protect/coverage';
+import { agentHost, loaderVariableOf, whyHeld } from './protect/coverage';
 
 export type Mechanism = 'at launch' | "by the client's deny list" | 'the client asks itself' | 'watching only';
 
@@ -85,7 +85,8 @@ export class EnforcementStatus {
   private always(declaration: Declaration): Row | undefined {
     if (declaration.elsewhere !== undefined) return watching('It runs on another machine.');
     if (isDisabledInConfig(declaration)) return watching('It is disabled in its config, until that is edited again.');
-    return declaration.wrapped ? atLaunch('Its entry starts it through "mcp-latch run".') : undefined;
+    const isDecidedFirst = declaration.wrapped && loaderVariableOf(declaration) === undefined;
+    return isDecidedFirst ? atLaunch('Its entry starts it through "mcp-latch run".') : undefined;
   }
 
   private row(client: ClientId, server: Assessment): Row {
@@ -124,7 +125,7 @@ export class EnforcementStatus {
     const { fault, writeFault, isListed, collisions } = this.stateOf(list);
     const { id } = server.declaration;
     if (fault !== undefined) return watching(fault);
-    const held = whyHeld(server, list.client);
+    const held = whyHeld(server, list.client, this.editor?.traits);
     if (isListed(server) || (list.fallback && this.stateOf(list.fallback).isListed(server))) {
       return byList(held !== undefined && server.verdict.status === 'approved' ? `Blocked now: ${held}.` : undefined);
     }

@@ -80,7 +80,7 @@ function Alerts({ data, send }: Props): VNode {
       {state === 'on' && uncovered.length > 0 && (
         <Notice tone="warning">
           <span>{uncovered.join(' and ')} would start it directly, unprotected.</span>
-          {data.edits !== undefined && (
+          {(data.edits !== undefined || data.isRewritable) && (
             <LinkButton title={data.edits} onClick={() => send({ type: 'wrap' })}>
               Start it through the launcher
             </LinkButton>

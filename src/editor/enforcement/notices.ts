@@ -43,8 +43,12 @@ export async function explainPolicyMessage({ context }: Latch, lists: readonly L
   const [first] = lists.find(({ id }) => id === vscodeDenyList.id)?.added ?? [];
   if (!first || context.workspaceState.get(explainedKey)) return;
   await context.workspaceState.update(explainedKey, true);
+  const until =
+    first.version === undefined && first.id !== ''
+      ? 'because it would start without its protection'
+      : 'until you approve it';
   const choice = await vscode.window.showInformationMessage(
-    `MCP Latch put "${inert(redactText(first.name))}" on VS Code's deny list until you approve it. VS Code will say that your organization's policy blocks it.`,
+    `MCP Latch put "${inert(redactText(first.name))}" on VS Code's deny list ${until}. VS Code will say that your organization's policy blocks it.`,
     'Review',
   );
   if (choice) await vscode.commands.executeCommand('mcpLatch.review', first.id);

@@ -6,7 +6,8 @@ import { redactText } from '../../audit/secrets';
 import { messageOf } from '../../base/errors';
 import { inert, visible } from '../../base/visible';
 import { referencesBelow } from '../../discovery/inputs';
-import { coverageOf, routeOf } from '../../enforcement/protect/coverage';
+import type { Declaration } from '../../discovery/model';
+import { coverageOf, isRewritable, routeOf } from '../../enforcement/protect/coverage';
 import { CannotGuard, ProtectionToggle } from '../../enforcement/protect/toggle';
 import { readNotices } from '../../protection/notice-store';
 import { whyCannotGuard } from '../../protection/obstacles';
@@ -18,6 +19,7 @@ import { editorIdOf } from '../gate/stopping';
 import type { Latch } from '../latch';
 import { panelSlots } from '../panel/slots';
 import type { ProtectionMessage } from './messages';
+import { chooseReach, confirmEdit } from './reach';
 import type { ProtectionView } from './view';
 
 /** What this window remembers of a server, and the store does not. */
@@ -42,18 +44,14 @@ export class ProtectionSection {
     const { pinned, ...settings } = record?.protection ?? local.draft ?? defaultProtection;
     const notices = record?.protection ? readNotices(this.latch.machine, declaration.id) : [];
     const isRemote = declaration.launch.transport !== 'stdio';
-    const route = routeOf(declaration);
-    const edits = {
-      entry: `Rewrites its entry in ${visible(declaration.file)}.`,
-      override: 'Adds an entry of your own for Claude Code.',
-    };
     return {
       state: local.isStarting ? 'starting' : record?.protection ? 'on' : 'off',
       isApproved: verdict.status === 'approved',
       isRemote,
       cannotGuard: whyCannotGuard(declaration) ?? local.cannotGuard,
       noSandbox: isRemote ? undefined : this.noSandbox(),
-      edits: route && !declaration.wrapped && !declaration.overridden ? edits[route] : undefined,
+      edits: editToMake(declaration),
+      isRewritable: isRewritable(declaration),
       failure: local.failure,
       needsRestart: local.needsRestart ?? false,
       settings,
@@ -104,17 +102,21 @@ export class ProtectionSection {
     }
     if (message.type === 'change') await toggle.change(message.change);
     else if (message.type === 'wrap') {
-      if (stored) toggle.wrap();
+      const editsConfig = editToMake(server.declaration) === undefined;
+      if (!stored || (editsConfig && !(await confirmEdit(server.declaration)))) return;
+      toggle.wrap(editsConfig);
     } else if (message.type === 'approveTool') await toggle.approveWithheld(message.digest);
     else if (message.type === 'turnOff') {
       await toggle.turnOff();
       local.draft = stored && { ...stored, pinned: defaultProtection.pinned };
     } else {
-      const ask = await askForInputs(server);
-      if (!ask) return;
+      // Before any question, so that the checkbox is drawn anew if the user cancels.
       local.isStarting = true;
       panelSlots.changed();
-      await toggle.turnOn(toggle.preview({ mode: message.mode }, stored ?? local.draft), ask);
+      const reach = message.mode === 'confine' ? await chooseReach(this.latch, server.declaration) : 'partial';
+      const ask = reach && (await askForInputs(server));
+      if (!ask) return;
+      await toggle.turnOn(toggle.preview({ mode: message.mode }, stored ?? local.draft), { ask, reach });
     }
     local.needsRestart = true;
   }
@@ -141,6 +143,16 @@ export class ProtectionSection {
     this.locals.set(key, local);
     return local;
   }
+}
+
+/** The edit that turning protection on makes with no further question, if it is still to be made. */
+function editToMake(declaration: Declaration): string | undefined {
+  const route = declaration.wrapped || declaration.overridden ? undefined : routeOf(declaration);
+  const edits = {
+    entry: `Rewrites its entry in ${visible(declaration.file)}.`,
+    override: 'Adds an entry of your own for Claude Code.',
+  };
+  return route && edits[route];
 }
 
 /** VS Code keeps the values of an entry's inputs to itself. Undefined if the user cancels. */

@@ -11,6 +11,8 @@ export interface ProtectionView {
   readonly noSandbox?: string;
   /** The config edit that is still to be made. */
   readonly edits?: string;
+  /** Whether the user can have its entry rewritten, to cover every client. */
+  readonly isRewritable: boolean;
   /** Why the last thing that the user asked for failed. */
   readonly failure?: string;
   readonly needsRestart: boolean;

@@ -1,15 +1,26 @@
 import type { Assessment } from '../../approval/survey';
 import { clientLabels } from '../../discovery/clients';
 import type { ClientId, Declaration } from '../../discovery/model';
+import type { EditorTraits } from '../lists/list';
 
 /** It starts VS Code's servers in a process of its own, past the gate. */
 export const agentHost = { client: 'agent-host', label: 'VS Code agent host' };
 
-/** The edit that sends clients other than VS Code through the launcher. A repository's own files are never edited. */
+/** The edit that sends clients other than VS Code through the launcher, without touching a repository's files. */
 export function routeOf({ scope, clients, carrier }: Declaration): 'entry' | 'override' | undefined {
   if (carrier !== undefined || clients.every((client) => client === 'vscode')) return undefined;
   if (scope === 'user' || scope === 'local') return 'entry';
   return scope === 'workspace' && clients.includes('claude-code') ? 'override' : undefined;
+}
+
+/** Whether its entry can be rewritten if the user asks for that, whoever's file it is in. */
+export function isRewritable({ wrapped, carrier, scope }: Declaration): boolean {
+  return !wrapped && carrier === undefined && scope !== 'managed';
+}
+
+/** A variable of the entry that the system would apply to the launcher, before any code of ours runs. */
+export function loaderVariableOf({ launch }: Declaration): string | undefined {
+  return [...launch.env.keys()].find((name) => /^(LD_(PRELOAD|AUDIT|LIBRARY_PATH)|DYLD_\w+)$/.test(name));
 }
 
 export interface Coverage {
@@ -29,14 +40,18 @@ export function coverageOf(declaration: Declaration, hasGate = true): Coverage {
 }
 
 /** Why a client may not start a server: the verdict, or else that it would not confine one that is set to be. */
-export function whyHeld({ declaration, verdict, record }: Assessment, client: ClientId): string | undefined {
+export function whyHeld(
+  { declaration, verdict, record }: Assessment,
+  client: ClientId,
+  editor?: EditorTraits,
+): string | undefined {
   if (verdict.status !== 'approved') return verdict.reason;
-  if (record?.protection?.mode !== 'confine' || isCovered(declaration, client, true)) return undefined;
+  if (record?.protection?.mode !== 'confine' || isCovered(declaration, client, !editor?.bypassesGate)) return undefined;
   return `it is set to be confined, and ${labelOf(client)} would start it unconfined`;
 }
 
-export function mayStart(server: Assessment, client: ClientId): boolean {
-  return whyHeld(server, client) === undefined;
+export function mayStart(server: Assessment, client: ClientId, editor?: EditorTraits): boolean {
+  return whyHeld(server, client, editor) === undefined;
 }
 
 function isCovered({ wrapped, overridden }: Declaration, client: ClientId, hasGate: boolean): boolean {

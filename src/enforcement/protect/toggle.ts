@@ -4,6 +4,8 @@ import type { Assessment } from '../../approval/survey';
 import { redactText } from '../../audit/secrets';
 import { messageOf, UserError } from '../../base/errors';
 import { visible } from '../../base/visible';
+import { clientLabels } from '../../discovery/clients';
+import type { ClientId, Declaration } from '../../discovery/model';
 import type { Places } from '../../discovery/places';
 import { clearNotices, readNotices } from '../../protection/notice-store';
 import { oauthReason, whyCannotGuard } from '../../protection/obstacles';
@@ -13,6 +15,8 @@ import { whyNoSandbox } from '../../protection/sandbox/support';
 import { changed, type SettingsChange } from '../../protection/settings';
 import { trialStart } from '../../protection/trial';
 import { withheldOf } from '../../protection/withheld';
+import { fileLists } from '../lists';
+import { isRewritable, routeOf } from './coverage';
 import { unwrap, wrap } from './wrapping';
 
 export class CannotGuard extends UserError {
@@ -22,6 +26,18 @@ export class CannotGuard extends UserError {
   ) {
     super(`Cannot guard "${visible(name)}": ${reason}.`);
   }
+}
+
+export interface TurnOnOptions {
+  readonly ask?: Ask;
+  /** What the user chose for clients that only an edit of the entry can send through the launcher. */
+  readonly reach?: 'edit config' | 'partial';
+}
+
+/** The clients that would start a confined server directly, and that have no deny list to stop them. */
+export function unstoppableClients(declaration: Declaration): ClientId[] {
+  if (declaration.wrapped || routeOf(declaration) === 'entry') return [];
+  return declaration.clients.filter((id) => id !== 'vscode' && !fileLists.some(({ client }) => client === id));
 }
 
 /** Everything that a user does to one server's protection, from the panel or the command line. */
@@ -43,7 +59,7 @@ export class ProtectionToggle {
    * Makes a trial start, and only then stores the protection and wraps the entry. Returns the file that it edited.
    * A server that is already protected keeps its pins.
    */
-  async turnOn(settings: Protection, ask?: Ask): Promise<string | undefined> {
+  async turnOn(settings: Protection, { ask, reach }: TurnOnOptions = {}): Promise<string | undefined> {
     const { server, places } = this;
     const { declaration } = server;
     const obstacle = whyCannotGuard(declaration);
@@ -52,19 +68,20 @@ export class ProtectionToggle {
     const noSandbox = settings.mode === 'confine' ? whyNoSandbox(places.machine) : undefined;
     if (noSandbox !== undefined)
       throw new UserError(`${noSandbox}\nLimits and tool pins work without it: use --limits-only.`);
+    const before = server.record?.protection;
+    if (settings.mode === 'confine' && before?.mode !== 'confine' && reach === undefined) requireStoppable(declaration);
 
     const start = resolveStart(declaration, places, ask);
     if ('url' in start && (await usesOAuth(start).catch(unreachable)))
       throw new CannotGuard(declaration.name, oauthReason);
     const offered = await trialStart(underProtection(declaration, places, settings, start));
-    const before = server.record?.protection;
     await this.store(
       () => ({ ...settings, pinned: before?.pinned ?? offered }),
       `protection on: ${summaryOf(settings)}`,
     );
     if (!before) clearNotices(places.machine, declaration.id);
     try {
-      return this.wrap();
+      return this.wrap(reach === 'edit config');
     } catch (error) {
       await this.store(() => before, 'protection not turned on');
       throw error;
@@ -72,8 +89,8 @@ export class ProtectionToggle {
   }
 
   /** Wraps the entry, if it is not wrapped yet. */
-  wrap(): string | undefined {
-    return wrap(this.server.declaration, this.places);
+  wrap(editsConfig = false): string | undefined {
+    return wrap(this.server.declaration, this.places, editsConfig);
   }
 
   async turnOff(): Promise<void> {
@@ -107,6 +124,16 @@ export class ProtectionToggle {
   private store(change: (current: Protection | undefined) => Protection | undefined, detail: string): Promise<void> {
     return this.decisions.configure(this.server, (record) => ({ protection: change(record.protection) }), detail);
   }
+}
+
+function requireStoppable(declaration: Declaration): void {
+  const clients = unstoppableClients(declaration);
+  if (clients.length === 0) return;
+  const edit = isRewritable(declaration) ? [`--edit-config rewrites its entry in ${visible(declaration.file)}`] : [];
+  const choices = [...edit, '--partial confines it everywhere else'];
+  throw new UserError(
+    `Nothing was changed: ${clientLabels(clients)} would still start it unconfined. Choose one:\n  ${choices.join('\n  ')}`,
+  );
 }
 
 function unreachable(error: unknown): never {

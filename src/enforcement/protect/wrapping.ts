@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
+import { pathsMeantBy } from '../../approval/pins/working-folders';
 import { messageOf, UserError } from '../../base/errors';
-import { megabyte, readText, unlessMissing } from '../../base/files';
+import { canonicalPath, megabyte, readText, unlessMissing } from '../../base/files';
 import { canonicalJson, isArray, isObject, type Json, type JsonPath } from '../../base/json';
 import { storePath, type Machine } from '../../base/machine';
 import { writePrivateFile } from '../../base/private-file';
@@ -13,7 +14,7 @@ import { parseJson } from '../../protection/relay/messages';
 import { isWithin } from '../../protection/sandbox/paths';
 import { ConfigDraft } from '../config-edit/draft';
 import { editConfig, undoEdit, type Undo } from '../config-edit';
-import { routeOf } from './coverage';
+import { isRewritable, loaderVariableOf, routeOf } from './coverage';
 
 /** One edit that sends a client through the launcher. */
 interface Wrapping {
@@ -22,20 +23,18 @@ interface Wrapping {
   readonly undo: Undo;
 }
 
-/** The system applies these to the launcher before any code of ours runs. */
-const loaderVariable = /^(LD_(PRELOAD|AUDIT|LIBRARY_PATH)|DYLD_\w+)$/;
+export const keepUncommitted = 'Do not commit that edit: it names a path in your home.';
 
-/** Makes the server's other clients start it through the launcher, where they can be made to. Returns the file edited. */
-export function wrap(declaration: Declaration, places: Places): string | undefined {
+/**
+ * Makes the server's other clients start it through the launcher, where they can be made to. Only with `editsConfig`
+ * is a file of a repository or of VS Code touched. Returns the file edited.
+ */
+export function wrap(declaration: Declaration, places: Places, editsConfig = false): string | undefined {
   const { machine } = places;
-  const route = routeOf(declaration);
-  if (route === undefined) return undefined;
-  const loader = [...declaration.launch.env.keys()].find((name) => loaderVariable.test(name));
-  if (route === 'entry' && loader !== undefined) {
-    throw new UserError(
-      `The entry sets ${visible(loader)}, which would load code into the launcher, outside the sandbox.`,
-    );
-  }
+  const route = editsConfig ? 'entry' : routeOf(declaration);
+  if (route === undefined || (route === 'override' && declaration.wrapped)) return undefined;
+  const obstacle = route === 'entry' ? whyNotInPlace(declaration, places) : undefined;
+  if (obstacle !== undefined) throw new UserError(obstacle);
   installLauncher(machine);
   const wrapping = route === 'entry' ? wrapInPlace(declaration, machine) : addOverride(declaration, places);
   if (wrapping.undo.steps.length === 0) return undefined;
@@ -70,6 +69,19 @@ export function unwrapAll(machine: Machine): void {
     }
   });
   if (failures.length > 0) throw new UserError(failures.join('\n'));
+}
+
+function whyNotInPlace(declaration: Declaration, places: Places): string | undefined {
+  const { file, folder, launch, scope, wrapped } = declaration;
+  if (!wrapped && !isRewritable(declaration))
+    return `${visible(file)} is a plugin's, an agent's or an administrator's, and is not edited.`;
+  const loader = loaderVariableOf(declaration);
+  if (loader !== undefined)
+    return `The entry sets ${visible(loader)}, which would load code into the launcher, outside the sandbox.`;
+  const isOutside = (cwd: string): boolean => !isWithin(canonicalPath(cwd), folder ?? '');
+  return scope === 'workspace' && pathsMeantBy(launch.cwd ?? '.', declaration, places).some(isOutside)
+    ? 'Its "cwd" is outside the project, where the launcher would not find the entry.'
+    : undefined;
 }
 
 function wrapInPlace({ id, file, path, name, launch }: Declaration, machine: Machine): Wrapping {

@@ -35,6 +35,11 @@ describe('the lists, kept by VS Code 1.139', () => {
       file,
     );
   const commandRuns = () => editor.evaluate(() => globalThis.commandRuns);
+  const setDefault = (value) =>
+    editor.evaluate(
+      (vscode, on) => vscode.workspace.getConfiguration().update('chat.defaultToCopilotHarness', on, true),
+      value,
+    );
   const clearNotifications = () => editor.command('notifications.clearAll');
 
   before(() => {
@@ -101,13 +106,22 @@ describe('the lists, kept by VS Code 1.139', () => {
   });
 
   it("denies plain entries in VS Code's own list too while chat goes past the gate by default", async () => {
-    const setDefault = (value) =>
-      editor.evaluate(
-        (vscode, on) => vscode.workspace.getConfiguration().update('chat.defaultToCopilotHarness', on, true),
-        value,
-      );
     await setDefault(true);
     await eventually(() => userSettings()['chat.mcp.deniedServers'].length === 3);
+    await setDefault(false);
+    await eventually(() => userSettings()['chat.mcp.deniedServers'] === undefined);
+  });
+
+  it('denies a confined server too while chat goes past the gate, until its entry is rewritten', async () => {
+    const isDenied = () => userSettings()['chat.mcp.deniedServers']?.some(({ serverName }) => serverName === 'control');
+    const protect = (...options) => assert.equal(scratch.cli(['protect', 'control', ...options]).status, 0);
+    protect('--write', scratch.folder('markers'));
+    await setDefault(true);
+    await eventually(() => isDenied() === true);
+    assert.deepEqual(read('~/.mcp-latch/enforcement.json').ledger.collisions, []);
+    protect('--edit-config');
+    await eventually(() => isDenied() === false);
+    protect('--off');
     await setDefault(false);
     await eventually(() => userSettings()['chat.mcp.deniedServers'] === undefined);
   });

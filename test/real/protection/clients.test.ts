@@ -3,7 +3,17 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { claude, codex, copilot, gemini, installClients, runClient } from '../../support/clients';
+import {
+  agentHostRuntime,
+  claude,
+  codex,
+  copilot,
+  gemini,
+  installClients,
+  runClient,
+  type RealClient,
+} from '../../support/clients';
+import { Project } from '../../support/clients/project';
 import { eventually } from '../../support/eventually';
 import { onLoopback } from '../../support/loopback';
 import { Marker } from '../../support/marker';
@@ -77,12 +87,51 @@ describe('protected servers in real clients', function () {
         );
       }
       protect(scratch, 'marked', '--write', scratch.folder('markers'));
-      const [starts, calls] = [marker.starts.length, marker.calls.length];
-
-      await runClient(client, scratch, { until: () => marker.calls.slice(calls).includes('tools/list') });
       // The first process in a sandbox is its init.
-      assert.deepEqual([...new Set(marker.starts.slice(starts).map(({ pid }) => pid))], [2]);
+      assert.deepEqual(await pidsUnder(client, scratch, marker), [2]);
       await eventually(() => assert.deepEqual(processesWith(marker.file), []));
     });
   }
+
+  /** Runs the client until it has listed the server's tools, and gives the process ids that the server saw as its own. */
+  async function pidsUnder(client: RealClient, scratch: Scratch, marker: Marker) {
+    const [starts, calls] = [marker.starts.length, marker.calls.length];
+    await runClient(client, scratch, { until: () => marker.calls.slice(calls).includes('tools/list') });
+    return [...new Set(marker.starts.slice(starts).map(({ pid }) => pid))];
+  }
+
+  for (const name of ['claude', 'copilot', 'gemini', 'codex', "VS Code's agent host"]) {
+    it(`start from a repository's entry confined in ${name}, once that is rewritten`, async () => {
+      const reader = { claude, copilot, gemini, codex }[name];
+      const project = new Project(reader ?? copilot);
+      const { scratch } = project;
+      const marker = project.marker('marked');
+      const file = project.client.declare(scratch, { marked: marker.entry() });
+      const before = readFileSync(file, 'utf8');
+      const client = reader ?? agentHostRuntime({});
+      assert.ok((await pidsUnder(client, scratch, marker))[0] > 2);
+
+      protect(scratch, 'marked', '--edit-config', '--write', scratch.folder('markers'));
+      project.sync();
+      assert.deepEqual(await pidsUnder(client, scratch, marker), [2]);
+      assert.equal(scratch.cli(['protect', 'marked', '--off']).status, 0);
+      assert.equal(readFileSync(file, 'utf8'), before);
+    });
+  }
+
+  it('are not set to be confined while a client that nothing stops would start them directly', () => {
+    const scratch = new Scratch();
+    const marker = new Marker(scratch, 'marked');
+    const file = scratch.write('.cursor/mcp.json', { mcpServers: { marked: marker.entry() } });
+    const before = readFileSync(file, 'utf8');
+    scratch.approve('marked');
+    const { status, stderr } = scratch.cli(['protect', 'marked']);
+    assert.match(stderr, /Cursor would still start it unconfined[^]*--edit-config[^]*--partial/);
+    assert.deepEqual([status, marker.starts], [2, []]);
+    assert.match(scratch.cli(['protect', 'marked', '--show']).stdout, /is not protected/);
+
+    protect(scratch, 'marked', '--partial', '--write', scratch.folder('markers'));
+    assert.match(scratch.cli(['protect', 'marked', '--memory', '256']).stdout, /NOT in .*Cursor/);
+    assert.equal(readFileSync(file, 'utf8'), before);
+  });
 });

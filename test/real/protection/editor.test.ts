@@ -165,6 +165,43 @@ describe('protection in VS Code', () => {
     });
   }
 
+  it('rewrites an entry on request, which still starts confined, and restores it', async () => {
+    await editor.stopServer('everything');
+    await panel.server('everything');
+    await panel.shows(/agent host would start it directly/);
+    await panel.click('Start it through the launcher');
+    const dialog = await editor.dialog(/in every client[^]*\.vscode\/mcp\.json[^]*Do not commit/);
+    assert.equal(readFileSync(config, 'utf8'), written);
+    await dialog.click('Edit the File');
+    await panel.shows(/Applies in VS Code, VS Code agent host/);
+    const { servers } = JSON.parse(readFileSync(config, 'utf8'));
+    assert.match(servers.everything.command, /bin\/mcp-latch$/);
+    await editor.loaded({ everything: servers.everything });
+    await start('everything');
+    const env = JSON.parse(await call('get-env'));
+    assert.deepEqual([env.OWN, env.HOST_TOKEN], ['project', undefined]);
+    assert.match(env.HOME, /\.mcp-latch-servers/);
+    await panel.checkbox('Protection').click();
+    await eventually(() => assert.equal(readFileSync(config, 'utf8'), written));
+  });
+
+  it('asks before it confines a server that Cursor would start directly', async () => {
+    const file = scratch.write('.cursor/mcp.json', { mcpServers: { cursors: { command: 'node', args: [probe] } } });
+    const before = readFileSync(file, 'utf8');
+    scratch.approve('cursors');
+    await turnOn('cursors');
+    const dialog = await editor.dialog(/Cursor would start "cursors" unconfined/);
+    await editor.screenshot('protection reach');
+    await dialog.click('Cancel');
+    assert.match(scratch.cli(['protect', 'cursors', '--show']).stdout, /is not protected/);
+    await eventually(async () => !(await panel.checkbox('Protection').isChecked()));
+
+    await panel.checkbox('Protection').click();
+    await (await editor.dialog(/Cursor would start/)).click('Confine Elsewhere Only');
+    await panel.shows(/Cursor.* would start it directly/);
+    assert.equal(readFileSync(file, 'utf8'), before);
+  });
+
   it('says what it cannot guard', async () => {
     await panel.server('container');
     await panel.shows(/Cannot guard: docker runs it outside/);
@@ -174,6 +211,7 @@ describe('protection in VS Code', () => {
   });
 
   it('leaves no process when the extension host is killed', async () => {
+    await start('probe');
     assert.notDeepEqual(processesWith(probe), []);
     process.kill(await editor.evaluate(() => process.pid), 'SIGKILL');
     await eventually(() =>

@@ -25,9 +25,9 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
   scratch.approve('a');
   const read = () => readFileSync(config, 'utf8');
   const protect = (...options) => scratch.cli(['protect', 'a', ...options]);
-  const launch = (args, env = {}) =>
+  const launch = (args, env = {}, cwd = scratch.project) =>
     spawnSync(scratch.path('~/.mcp-latch/bin/mcp-latch'), ['run', ...args], {
-      cwd: scratch.project,
+      cwd,
       env,
       encoding: 'utf8',
       input: '{"id":1,"method":"ping"}\n',
@@ -94,6 +94,35 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
     assert.deepEqual([read(), scratch.scan().servers.length], [before, 1]);
     unwrapAll(scratch.machine);
     assert.equal(existsSync(scratch.path('~/.claude.json')), false);
+  });
+
+  it("rewrite a repository's entry when asked, find it from a folder below, and restore its bytes", () => {
+    const { scratch, entry, read, before, protect, launch } = setUp(
+      '.vscode/mcp.json',
+      (entry) => `{"servers":{"a":${entry}}}`,
+    );
+    assert.match(protect('--limits-only').stdout, /NOT in .*agent host.*\n.*--edit-config/);
+    assert.equal(read(), before);
+    const { stdout } = protect('--edit-config');
+    assert.match(stdout, /Do not commit[^]*Applies in .*agent host/);
+    assert.doesNotMatch(stdout, /NOT in/);
+
+    const [{ id, status }] = scratch.scan().servers;
+    const from = (folder: string) => launch([id, '--', entry.command, ...entry.args], {}, scratch.folder(folder));
+    assert.equal(status, 'approved');
+    assert.match(from('project/below').stdout, /"argv":\["one"\]/);
+    // Another folder, or a worktree inside this one, would run its own files under this approval.
+    scratch.write('nested/.git', 'gitdir: elsewhere');
+    for (const folder of ['other', 'project/nested']) assert.match(from(folder).stderr, /No server/);
+    protect('--off');
+    assert.equal(read(), before);
+  });
+
+  it('rewrite no entry whose "cwd" would hide it from the launcher', () => {
+    const text = (_, entry) => JSON.stringify({ mcpServers: { a: { ...entry, cwd: '..' } } });
+    const { read, before, protect } = setUp('.cursor/mcp.json', text);
+    assert.match(protect('--limits-only', '--edit-config').stderr, /"cwd" is outside the project/);
+    assert.deepEqual([read(), protect('--show').stdout], [before, '"a" is not protected.\n']);
   });
 
   it('show the cause of a failed trial start, and change nothing', () => {

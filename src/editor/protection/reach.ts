@@ -1,0 +1,39 @@
+// The questions before an entry is rewritten in a file of a repository or of VS Code.
+import * as vscode from 'vscode';
+import { inert, visible } from '../../base/visible';
+import { clientLabels } from '../../discovery/clients';
+import type { Declaration } from '../../discovery/model';
+import { isRewritable, routeOf } from '../../enforcement/protect/coverage';
+import { unstoppableClients, type TurnOnOptions } from '../../enforcement/protect/toggle';
+import { keepUncommitted } from '../../enforcement/protect/wrapping';
+import { traitsOf } from '../enforcement/traits';
+import type { Latch } from '../latch';
+
+const [edit, partial] = ['Edit the File', 'Confine Elsewhere Only'];
+
+export async function confirmEdit(declaration: Declaration): Promise<boolean> {
+  const title = `Start "${inert(declaration.name)}" through the launcher in every client?`;
+  return (await vscode.window.showWarningMessage(title, { modal: true, detail: effectOf(declaration) }, edit)) === edit;
+}
+
+/** Asks only if a client would otherwise start it unconfined. Undefined if the user cancels. */
+export async function chooseReach(latch: Latch, declaration: Declaration): Promise<TurnOnOptions['reach']> {
+  const { clients, name, wrapped } = declaration;
+  const reliesOnGate = clients.includes('vscode') && !wrapped && routeOf(declaration) !== 'entry';
+  const isPastGate = reliesOnGate && traitsOf(latch)?.bypassesGate === true;
+  const missed = [...(isPastGate ? ['vscode'] : []), ...unstoppableClients(declaration)];
+  if (missed.length === 0) return 'partial';
+
+  const canEdit = isRewritable(declaration);
+  const choice = await vscode.window.showWarningMessage(
+    `${clientLabels(missed)} would start "${inert(name)}" unconfined.`,
+    { modal: true, detail: canEdit ? effectOf(declaration) : `${visible(declaration.file)} is not ours to edit.` },
+    ...(canEdit ? [edit, partial] : [partial]),
+  );
+  return choice === edit ? 'edit config' : choice === partial ? 'partial' : undefined;
+}
+
+function effectOf({ file, scope }: Declaration): string {
+  const effect = `To cover every client, its entry is rewritten in ${visible(file)}. Turning Protection off restores it.`;
+  return scope === 'workspace' ? `${effect}\n\n${keepUncommitted}` : effect;
+}
