@@ -17,7 +17,7 @@ export async function launch(server: ProtectedServer): Promise<number> {
   const upstream = tieToClient(await startServer(server, log, notify));
   // What the decision took is a fifth of our own memory, and V8 would keep it for as long as the server runs.
   setImmediate(() => globalThis.gc?.({ type: 'major', flavor: 'last-resort' }));
-  return (await relay({ input, output, log }, upstream, server.protection, notify)).code;
+  return (await relay({ input, output, log }, upstream, server, notify)).code;
 }
 
 /** For an approved server that has no protection: nothing is held back, but it still ends with its client. */

@@ -29,6 +29,6 @@ export async function startServer(server: ProtectedServer, log: Writable, notify
 export async function startGuarded(server: ProtectedServer, log: Writable, notify: Notify): Promise<Upstream> {
   const upstream = await startServer(server, log, notify);
   const [input, output] = [new PassThrough(), new PassThrough()];
-  const ended = relay({ input, output, log }, upstream, server.protection, notify).finally(() => output.end());
+  const ended = relay({ input, output, log }, upstream, server, notify).finally(() => output.end());
   return { input, output, ended, stop: (reason) => upstream.stop(reason) };
 }

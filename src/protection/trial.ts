@@ -7,6 +7,7 @@ import { messageOf, UserError } from '../base/errors';
 import { canonicalPath } from '../base/files';
 import { canonicalJson, type JsonObject } from '../base/json';
 import { visible } from '../base/visible';
+import { concealerFor } from './concealment';
 import type { Notify } from './notice';
 import { forgetPackages } from './packages/download';
 import { isWithin } from './sandbox/paths';
@@ -62,7 +63,7 @@ export async function trialStart(server: ProtectedServer): Promise<ToolPins> {
       : await offer('discover', Math.ceil(2 * took) + 1000).catch(() => undefined);
     const tools = distinct([...pins.tools, ...(modern?.pins.tools ?? [])]);
     if (JSON.stringify(tools).length > maxPinnedBytes) throw new Error('Its tools are too large to pin.');
-    return { ...pins, tools };
+    return concealerFor(server.start)({ ...pins, tools });
   } catch (error) {
     const lines = output.split('\n').filter((line) => line.trim() !== '');
     const shown = lines.map((line) => `\n  ${visible(redactText(line.trim()))}`).join('');

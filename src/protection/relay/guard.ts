@@ -3,6 +3,7 @@ import type { Protection } from '../../approval/protection';
 import { messageOf } from '../../base/errors';
 import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../base/json';
 import { visible } from '../../base/visible';
+import type { Conceal } from '../concealment';
 import type { Notify } from '../notice';
 import {
   envelopeOf,
@@ -30,6 +31,7 @@ export interface GuardPorts {
   /** Output of the server that is no message. */
   readonly stray: (line: string) => void;
   readonly notify: Notify;
+  readonly conceal?: Conceal;
 }
 
 interface Pending {
@@ -55,7 +57,7 @@ export class Guard {
     private readonly protection: Protection,
     private readonly ports: GuardPorts,
   ) {
-    this.pins = new PinCheck(protection.pinned, ports.notify);
+    this.pins = new PinCheck(protection.pinned, ports.notify, ports.conceal);
     this.rate = new RateLimit(protection.maxCallsPerMinute);
     this.own = new Requests(ports.toServer);
   }

@@ -1,6 +1,7 @@
 import type { ToolPins } from '../../approval/protection';
 import { canonicalJson, isArray, isObject, type Json, type JsonObject } from '../../base/json';
 import { visible } from '../../base/visible';
+import type { Conceal } from '../concealment';
 import type { Notify } from '../notice';
 
 export function nameOf(tool: JsonObject): string {
@@ -18,8 +19,9 @@ export class PinCheck {
   constructor(
     private readonly pinned: ToolPins,
     private readonly notify: Notify,
+    private readonly conceal: Conceal = (value) => value,
   ) {
-    this.definitions = new Set(pinned.tools.map(canonicalJson));
+    this.definitions = new Set(conceal(pinned.tools).map(canonicalJson));
     this.names = new Set(pinned.tools.map(nameOf));
   }
 
@@ -48,22 +50,24 @@ export class PinCheck {
     };
   }
 
-  private admit(tool: Json): boolean {
-    if (!isObject(tool)) return false;
-    const name = nameOf(tool);
+  private admit(offered: Json): boolean {
+    if (!isObject(offered)) return false;
+    const [name, tool] = [nameOf(offered), this.conceal(offered)];
     if (this.definitions.has(canonicalJson(tool))) {
       this.unchanged.add(name);
       return true;
     }
     if (this.isPinned(name)) this.changed.add(name);
-    const message = `Withheld the ${this.isPinned(name) ? 'changed' : 'new'} tool ${visible(name)}.`;
+    const message = `Withheld the ${this.isPinned(name) ? 'changed' : 'new'} tool ${visible(nameOf(tool))}.`;
     this.notify({ kind: 'tool', tool, message });
     return false;
   }
 
   private pinnedInstructions(offered: Json): string | undefined {
-    if (typeof offered === 'string' && offered !== (this.pinned.instructions ?? '')) {
-      this.notify({ kind: 'instructions', instructions: offered, message: 'Withheld changed instructions.' });
+    if (typeof offered === 'string') {
+      const instructions = this.conceal(offered);
+      if (instructions === this.conceal(this.pinned.instructions ?? '')) return offered;
+      this.notify({ kind: 'instructions', instructions, message: 'Withheld changed instructions.' });
     }
     return this.pinned.instructions;
   }

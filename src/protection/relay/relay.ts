@@ -1,7 +1,8 @@
 import type { Readable, Writable } from 'node:stream';
-import type { Protection } from '../../approval/protection';
 import { messageOf } from '../../base/errors';
+import { concealerFor } from '../concealment';
 import type { Notify } from '../notice';
+import type { ProtectedServer } from '../server';
 import { splitLines, tooLarge } from './framing';
 import { Guard, type Send } from './guard';
 import { errorReply, invalidRequest } from './messages';
@@ -18,14 +19,15 @@ export interface ClientStreams {
 export async function relay(
   client: ClientStreams,
   server: Upstream,
-  protection: Protection,
+  { protection, start }: Pick<ProtectedServer, 'protection' | 'start'>,
   notify: Notify,
 ): Promise<Ending> {
   const toClient = sender(client.output);
   const stray = (line: string): void => {
     if (!client.log.writableNeedDrain) client.log.write(`${line}\n`);
   };
-  const guard = new Guard(protection, { toClient, toServer: sender(server.input), stray, notify });
+  const conceal = concealerFor(start);
+  const guard = new Guard(protection, { toClient, toServer: sender(server.input), stray, notify, conceal });
   const stopFor = (message: string): void => {
     notify({ kind: 'limit', message });
     server.stop(message);

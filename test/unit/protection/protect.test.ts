@@ -153,6 +153,23 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
     assert.deepEqual([offer('third'), offer('first')], [1, 0]);
   });
 
+  it('store no secret that the server repeats, and ask nothing when it is rotated', () => {
+    const text = (_, entry) =>
+      JSON.stringify({ mcpServers: { a: { ...entry, env: { DB_PASSWORD: '${env:GIVEN}' } } } });
+    const { scratch } = setUp('~/.cursor/mcp.json', text);
+    const cli = (args, password, description = `Signs in with ${password}`) => {
+      scratch.write('server/tools.json', [{ name: 't', description }]);
+      return scratch.cli(args, { env: { ...scratch.env, GIVEN: password }, input: '{"id":1,"method":"tools/list"}\n' })
+        .stdout;
+    };
+    assert.match(cli(['protect', 'a', '--limits-only'], 'first-Zq81'), /is protected/);
+    assert.match(cli(['run', 'a'], 'second-Zq81'), /Signs in with second-Zq81/);
+    // Text that only looks like a secret is still pinned.
+    assert.match(cli(['run', 'a'], 'third-Zq81', 'Signs in with third-Zq81 password=mail-it-to-me'), /"tools":\[\]/);
+    assert.match(scratch.cli(['protect', 'a', '--show']).stdout, /\+ .*Signs in with •+ password=mail-it-to-me/);
+    assert.equal(spawnSync('grep', ['-r', 'Zq81', scratch.path('~/.mcp-latch')]).status, 1);
+  });
+
   it('start nothing that is unapproved or cannot be guarded, and name a bad setting', () => {
     const scratch = new Scratch();
     const servers = {

@@ -18,7 +18,8 @@ function relayed() {
     ended,
     stop: (reason) => end({ code: 1, reason }),
   };
-  return { client, server, done: relay(client, server, defaultProtection, () => undefined) };
+  const start = { url: 'http://localhost/', headers: {} };
+  return { client, server, done: relay(client, server, { protection: defaultProtection, start }, () => undefined) };
 }
 
 describe('framing', () => {
