@@ -212,7 +212,7 @@ describe('protection in VS Code', () => {
 
   it('leaves no process when the extension host is killed', async () => {
     await start('probe');
-    assert.notDeepEqual(processesWith(probe), []);
+    await eventually(() => assert.notDeepEqual(processesWith(probe), []));
     process.kill(await editor.evaluate(() => process.pid), 'SIGKILL');
     await eventually(() =>
       assert.deepEqual([probe, notes, `${editor.extensionsFolder}/mcp-latch`].flatMap(processesWith), []),
