@@ -23,7 +23,7 @@ export function audit(discovery: Discovery): Audit {
 }
 
 /** An alteration is a project's addition to a user's server. Only what the project wrote is held against it. */
-function auditServer(declaration: Declaration, discovery: Discovery, isAlteration = false): Finding[] {
+export function auditServer(declaration: Declaration, discovery: Discovery, isAlteration = false): Finding[] {
   const server = new AuditedServer(declaration, discovery);
   const collector = new Collector(declaration.file, declaration.document, server, isAlteration);
   rulesFor(traitsOf(server)).forEach((rule) => rule.checkServer?.(server, collector.reportFor(rule)));

@@ -1,8 +1,8 @@
 import type { Dismissal } from '../approval/record';
 import { problemsOf, type Assessment, type Survey, type Surveyor } from '../approval/survey';
-import { audit } from '../audit/audit';
+import { audit, auditServer } from '../audit/audit';
 import type { Finding } from '../audit/finding';
-import type { Problem } from '../discovery/model';
+import type { Discovery, Problem } from '../discovery/model';
 
 export interface Server extends Assessment {
   /** Worst first, without those that the user dismissed. */
@@ -20,14 +20,20 @@ export interface Snapshot {
 }
 
 export function takeSnapshot(survey: Survey): Snapshot {
-  const { byServer, general } = audit({ ...survey.discovery, declarations: survey.declarations });
+  const { byServer, general } = audit(withUnlisted(survey));
   const servers = survey.assessAll().map((server) => withFindings(server, byServer.get(server.declaration.id) ?? []));
   return { survey, servers, findings: general, problems: problemsOf(survey, servers) };
 }
 
 /** The server as it is now; undefined if its entry is gone. */
-export function lookAgain({ request, declaration }: Assessment, surveyor: Surveyor): Server | undefined {
-  return takeSnapshot(surveyor.survey(request)).servers.find((server) => server.declaration.id === declaration.id);
+export function lookAgain({ request, declaration: { id } }: Assessment, surveyor: Surveyor): Server | undefined {
+  const survey = surveyor.survey(request);
+  const declaration = survey.declarations.find((candidate) => candidate.id === id);
+  return declaration && withFindings(survey.assess(declaration), auditServer(declaration, withUnlisted(survey)));
+}
+
+function withUnlisted({ discovery, declarations }: Survey): Discovery {
+  return { ...discovery, declarations };
 }
 
 function withFindings(server: Assessment, all: readonly Finding[]): Server {
