@@ -5,6 +5,7 @@ const plainText = /^[!-~]+( [!-~]+)*$/;
 export function visible(text: string): string {
   if (plainText.test(text)) return text;
   // Controls, format and direction marks, every space but the plain one, and letters that draw nothing.
+  // Made here, since it is slow to build and most runs never need it.
   const invisible = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u2800]|[^\P{Zs} ]/gu;
   return text
     .replace(invisible, (character) => `⟨${shortEscapes[character] ?? codePointName(character)}⟩`)

@@ -43,9 +43,11 @@ function surveyFor(context: Context, wrappedId: string | undefined): Survey {
   // The context's own surveyor would keep the text of every config for as long as the server runs.
   const surveyor = new Surveyor(context.machine, context.store);
   const here = surveyor.survey({ workspace: context.workspace() });
-  if (wrappedId === undefined) return here;
   const declares = ({ declarations }: Survey): boolean => declarations.some(({ id }) => id === wrappedId);
-  if (declares(here)) return here;
-  const above = here.places.folders.flatMap((folder) => here.places.upToRepositoryOrTop(folder).slice(1));
-  return above.map((folder) => surveyor.survey({ workspace: { folders: [folder] } })).find(declares) ?? here;
+  if (wrappedId === undefined || declares(here)) return here;
+  for (const folder of here.places.folders.flatMap((open) => here.places.upToRepositoryOrTop(open).slice(1))) {
+    const above = surveyor.survey({ workspace: { folders: [folder] } });
+    if (declares(above)) return above;
+  }
+  return here;
 }

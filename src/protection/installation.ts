@@ -93,7 +93,7 @@ export function clientEnvironment(env: Environment): Environment {
   return { ...env, ...Object.fromEntries(restored) };
 }
 
-/** The launcher works without bytecode too, so nothing waits for this. */
+/** The launcher works without bytecode too, so this runs beside us and may fail. */
 function precompile(copy: string, nodeOptions: readonly string[]): void {
   const env = { ELECTRON_RUN_AS_NODE: '1' };
   spawn(process.execPath, [...nodeOptions, join(copy, 'precompile.js')], {

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { inert, visible } from '../../base/visible';
 import { clientLabels } from '../../discovery/clients';
 import type { Declaration } from '../../discovery/model';
-import { isRewritable, routeOf } from '../../enforcement/protect/coverage';
+import { isRewritable } from '../../enforcement/protect/coverage';
 import { unstoppableClients, type TurnOnOptions } from '../../enforcement/protect/toggle';
 import { keepUncommitted } from '../../enforcement/protect/wrapping';
 import { traitsOf } from '../enforcement/traits';
@@ -18,15 +18,12 @@ export async function confirmEdit(declaration: Declaration): Promise<boolean> {
 
 /** Asks only if a client would otherwise start it unconfined. Undefined if the user cancels. */
 export async function chooseReach(latch: Latch, declaration: Declaration): Promise<TurnOnOptions['reach']> {
-  const { clients, name, wrapped } = declaration;
-  const reliesOnGate = clients.includes('vscode') && !wrapped && routeOf(declaration) !== 'entry';
-  const isPastGate = reliesOnGate && traitsOf(latch)?.bypassesGate === true;
-  const missed = [...(isPastGate ? ['vscode'] : []), ...unstoppableClients(declaration)];
+  const missed = unstoppableClients(declaration, traitsOf(latch));
   if (missed.length === 0) return 'partial';
 
   const canEdit = isRewritable(declaration);
   const choice = await vscode.window.showWarningMessage(
-    `${clientLabels(missed)} would start "${inert(name)}" unconfined.`,
+    `${clientLabels(missed)} would start "${inert(declaration.name)}" unconfined.`,
     { modal: true, detail: canEdit ? effectOf(declaration) : `${visible(declaration.file)} is not ours to edit.` },
     ...(canEdit ? [edit, partial] : [partial]),
   );

@@ -14,8 +14,8 @@ export function routeOf({ scope, clients, carrier }: Declaration): 'entry' | 'ov
 }
 
 /** Whether its entry can be rewritten if the user asks for that, whoever's file it is in. */
-export function isRewritable({ wrapped, carrier, scope }: Declaration): boolean {
-  return !wrapped && carrier === undefined && scope !== 'managed';
+export function isRewritable({ carrier, scope }: Declaration): boolean {
+  return carrier === undefined && scope !== 'managed';
 }
 
 /** A variable of the entry that the system would apply to the launcher, before any code of ours runs. */

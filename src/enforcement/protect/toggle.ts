@@ -16,6 +16,7 @@ import { changed, type SettingsChange } from '../../protection/settings';
 import { trialStart } from '../../protection/trial';
 import { withheldOf } from '../../protection/withheld';
 import { fileLists } from '../lists';
+import type { EditorTraits } from '../lists/list';
 import { isRewritable, routeOf } from './coverage';
 import { unwrap, wrap } from './wrapping';
 
@@ -34,10 +35,12 @@ export interface TurnOnOptions {
   readonly reach?: 'edit config' | 'partial';
 }
 
-/** The clients that would start a confined server directly, and that have no deny list to stop them. */
-export function unstoppableClients(declaration: Declaration): ClientId[] {
+/** The clients that would start a confined server directly, and that have neither a gate nor a list file to stop them. */
+export function unstoppableClients(declaration: Declaration, editor?: EditorTraits): ClientId[] {
   if (declaration.wrapped || routeOf(declaration) === 'entry') return [];
-  return declaration.clients.filter((id) => id !== 'vscode' && !fileLists.some(({ client }) => client === id));
+  return declaration.clients.filter((id) =>
+    id === 'vscode' ? editor?.bypassesGate : !fileLists.some(({ client }) => client === id),
+  );
 }
 
 /** Everything that a user does to one server's protection, from the panel or the command line. */
