@@ -119,8 +119,23 @@ describe('the lists, kept by VS Code 1.139', () => {
     await setDefault(true);
     await eventually(() => isDenied() === true);
     assert.deepEqual(read('~/.mcp-latch/enforcement.json').ledger.collisions, []);
+    const starts = control.starts.length;
+    await editor.startServer('control');
+    await editor.server('control', 'error');
+    assert.equal(control.starts.length, starts);
+
     protect('--edit-config');
     await eventually(() => isDenied() === false);
+    await editor.loaded({ control: read('.vscode/mcp.json').servers.control });
+    await editor.startServer('control');
+    // The first process in a sandbox is its init.
+    await eventually(() =>
+      assert.deepEqual(
+        control.starts.slice(starts).map(({ pid }) => pid),
+        [2],
+      ),
+    );
+    await editor.stopServer('control');
     protect('--off');
     await setDefault(false);
     await eventually(() => userSettings()['chat.mcp.deniedServers'] === undefined);

@@ -118,6 +118,17 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
     assert.equal(read(), before);
   });
 
+  it('claim no block at launch for a wrapped entry that loads code into the launcher', () => {
+    const { scratch, config, read, protect } = setUp();
+    const mechanism = () =>
+      JSON.parse(scratch.cli(['doctor', '--format', 'json']).stdout).clients.find(({ client }) => client === 'cursor')
+        .how;
+    protect('--limits-only');
+    assert.equal(mechanism(), 'at launch');
+    scratch.write(config, read().replace('NODE_OPTIONS', 'LD_PRELOAD'));
+    assert.equal(mechanism(), 'the client asks itself');
+  });
+
   it('rewrite no entry whose "cwd" would hide it from the launcher', () => {
     const text = (_, entry) => JSON.stringify({ mcpServers: { a: { ...entry, cwd: '..' } } });
     const { read, before, protect } = setUp('.cursor/mcp.json', text);
