@@ -75,10 +75,10 @@ describe('the launch gate across files and workspaces', () => {
     scratch.write(join(editor.userFolder, 'mcp.json'), { servers: { personal: marker.entry() } });
     await editor.reload();
     await (await editor.dialog('"personal"')).click('Cancel');
-    await gate.assertHeld('mcp.config.usrremote.personal', marker, '"personal"');
+    await gate.assertHeld(editor.userServerId('personal'), marker, '"personal"');
     scratch.approve('personal');
     await editor.open(scratch.folder('empty'));
-    await gate.assertStarts('mcp.config.usrremote.personal', marker);
+    await gate.assertStarts(editor.userServerId('personal'), marker);
     scratch.write(join(editor.userFolder, 'mcp.json'), {});
     await editor.open(scratch.project);
   });

@@ -75,7 +75,7 @@ describe('a machine with no servers, and Import from IDE Config', () => {
     await eventually(() => scratch.scan().servers.find((server) => server.file === file).status === 'approved');
     await editor.reload();
     await editor.statusBar('MCP: blocking');
-    await editor.startServer('greeter');
+    await editor.startServer(editor.userServerId('greeter'));
     await eventually(() => assert.equal(marker.starts[0]?.env.MARKER_GREETING, 'hello'));
   });
 });

@@ -97,6 +97,14 @@ export class Editor extends EditorWindow {
     await this.start();
   }
 
+  /**
+   * VS Code's id for a server of the user's `mcp.json`. Its name is not enough: code-server reads that file as the
+   * local and as the remote user's, and may list the local entry for a moment before the remote one replaces it.
+   */
+  userServerId(name: string) {
+    return `mcp.config.${this.build instanceof Desktop ? 'usrlocal' : 'usrremote'}.${name}`;
+  }
+
   newWindow(target: string) {
     return new EditorWindow(this.drivers).attach(() => this.build.newWindow(target));
   }
