@@ -25,8 +25,13 @@ export const relayNodeOptions = [
   '--no-opt',
   '--no-maglev',
   '--no-sparkplug',
+  '--regexp-interpret-all',
   '--single-threaded-gc',
+  // For one collection after the start, which also drops the code that only the decision needed.
   '--expose-gc',
+  '--bytecode-old-age=1',
+  // Formatting a date, even in UTC, would load ICU's time zones.
+  '--no-icu-timezone-data',
 ];
 /** Variables of a wrapped entry that would act on the launcher itself. It sets them aside for the server. */
 const setAside = ['NODE_OPTIONS', 'OPENSSL_CONF', 'HOME', 'USERPROFILE'];
