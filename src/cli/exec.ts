@@ -82,9 +82,12 @@ async function decide({ servers, ofFlags, survey }: Load, fingerprints: string[]
 /** The client also applies its own deny list, where an approved server may still stand. */
 async function liftStaleEntries(load: Load, { client }: Invocation, context: Context): Promise<void> {
   if (!client) return;
-  const approved = new Set(startable(load).map(({ declaration }) => listedName(declaration, client.id)));
   const lists = readLedger(context.machine).lists.filter(({ id }) => id === client.id);
-  if (!lists.some(({ entries }) => entries.some(({ causes }) => causes.some(({ name }) => approved.has(name))))) return;
+  const listed = new Set(
+    lists.flatMap(({ entries }) => entries.flatMap(({ causes }) => causes.map(({ name }) => name))),
+  );
+  const isListed = ({ declaration }: Assessment): boolean => listed.has(redactText(listedName(declaration, client.id)));
+  if (listed.size === 0 || !startable(load).some(isListed)) return;
   await (await import('./sync')).keepListsInStep(context, load.survey.places.workspace);
 }
 

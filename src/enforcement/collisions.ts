@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { Assessment } from '../approval/survey';
 import { redactText } from '../audit/secrets';
-import { canonicalJson } from '../base/json';
+import { digest } from '../base/digest';
 import type { Subject } from '../discovery/model';
 import { idOf } from '../discovery/declarations';
 import type { Collision, Ledger } from './ledger';
@@ -13,7 +13,7 @@ import { mayStart } from './protect/coverage';
 /** The approved servers, in any folder, that share a name with an entry. */
 export function collisionsIn(list: List, wanted: Map<string, WantedEntry>, looks: Looks, ledger: Ledger): Collision[] {
   const causesNaming = (name: string): WantedEntry['causes'] =>
-    wanted.get(canonicalJson(list.byName(name) ?? null))?.causes ?? [];
+    wanted.get(digest(list.byName(name) ?? null))?.causes ?? [];
   if (list.allows || wanted.size === 0) return [];
 
   const inView = Object.values(ledger.coverage).flatMap(({ workspace }) => [...looks.at(workspace).servers.values()]);
@@ -26,10 +26,11 @@ export function collisionsIn(list: List, wanted: Map<string, WantedEntry>, looks
   const collisions = new Map<string, Collision>();
   for (const server of [...inView, ...elsewhere].filter(({ verdict }) => verdict.status === 'approved')) {
     const { declaration } = server;
-    const approved = { id: declaration.id, name: listedName(declaration, list.client), file: declaration.file };
-    for (const blocked of causesNaming(approved.name)) {
+    const name = listedName(declaration, list.client);
+    for (const blocked of causesNaming(name)) {
       const editor = ledger.coverage[blocked.seenIn]?.editor;
       if (!mayStart(server, list.client, editor) || !list.reaches(declaration, editor)) continue;
+      const approved = { id: declaration.id, name: redactText(name), file: declaration.file };
       const collision = { list: list.id, blocked, approved };
       collisions.set(collisionKey(collision), collision);
     }
@@ -59,7 +60,7 @@ export function distinctCollisions(collisions: readonly Collision[]): Collision[
 
 /** `show` makes untrusted text fit for where the sentence goes. */
 export function describeCollision({ blocked, approved }: Collision, show: (text: string) => string): string {
-  const name = `"${show(redactText(blocked.name))}"`;
+  const name = `"${show(blocked.name)}"`;
   if (blocked.id === approved.id) {
     return `${name} in ${show(blocked.file)} is changed by one project's files, and blocking it by name stops it in every project.`;
   }

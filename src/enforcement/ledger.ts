@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { renameSync } from 'node:fs';
+import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
 import { megabyte, readText } from '../base/files';
 import { isObject, type Json, type JsonPath } from '../base/json';
@@ -11,7 +12,7 @@ import type { Coverage } from './lists/list';
 
 const formatVersion = 1;
 
-/** A server, by as much as a message needs. */
+/** A server, by as much as a message needs. A secret in its name is masked. */
 export interface Party {
   readonly id: string;
   readonly name: string;
@@ -25,8 +26,17 @@ export interface Cause extends Party {
   readonly version?: string;
 }
 
-export interface LedgerEntry {
-  readonly value: Json;
+/** An entry on a list. Where its server's name is a secret, the ledger keeps only the `digest` of its `value`. */
+export interface Listed {
+  readonly value?: Json;
+  readonly digest?: string;
+}
+
+export function keyOf(listed: Listed): string {
+  return listed.digest ?? digest(listed.value);
+}
+
+export interface LedgerEntry extends Listed {
   /** False if the user had listed it before we would have. */
   readonly isOurs: boolean;
   readonly causes: readonly Cause[];

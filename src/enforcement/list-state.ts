@@ -1,11 +1,11 @@
 import { versionKey, type Assessment } from '../approval/survey';
-import { canonicalJson } from '../base/json';
+import { digest } from '../base/digest';
 import { visible } from '../base/visible';
 import type { Places } from '../discovery/places';
 import { describeCollision } from './collisions';
-import type { Ledger } from './ledger';
+import { keyOf, type Ledger } from './ledger';
 import { readList } from './lists';
-import type { List } from './lists/list';
+import { listedName, type List } from './lists/list';
 
 /** What one list does right now. Its text has been made visible. */
 export interface ListState {
@@ -26,23 +26,21 @@ export function stateOfList(list: List, ledger: Ledger, places: Places): ListSta
   const entries = records.flatMap((record) => record.entries);
   const writeFault = records[0]?.fault;
   // In a remote window the editor's own settings are on another machine, so there the ledger's word must do.
-  const onDisk = isFile
-    ? readList(list, places)
-    : { entries: writeFault ? [] : entries.map(({ value }) => value), fault: writeFault };
-  const present = new Set(onDisk.entries.map(canonicalJson));
+  const onDisk = isFile ? readList(list, places) : { entries: undefined, fault: writeFault };
+  const present = new Set(onDisk.entries?.map(digest) ?? (writeFault ? [] : entries.map(keyOf)));
   const stopped = new Set<string | undefined>();
-  for (const { value, causes } of entries) {
-    const key = canonicalJson(value);
-    // An entry by name stops every later version too.
-    for (const { id, name, version } of present.has(key) ? causes : []) {
-      stopped.add(key === canonicalJson(list.byName(name) ?? null) ? id : version);
-    }
+  for (const entry of entries) {
+    const key = keyOf(entry);
+    for (const { id, version } of present.has(key) ? entry.causes : []) stopped.add(version).add(`${id} ${key}`);
   }
+  // An entry by name stops every later version too.
+  const isNamed = ({ declaration }: Assessment): boolean =>
+    stopped.has(`${declaration.id} ${digest(list.byName(listedName(declaration, list.client)) ?? null)}`);
   const collisions = ledger.collisions.filter((collision) => collision.list === list.id);
   return {
     fault: onDisk.fault && visible(onDisk.fault),
     writeFault: writeFault && visible(writeFault),
-    isListed: (server) => stopped.has(server.declaration.id) || stopped.has(versionKey(server)),
+    isListed: (server) => stopped.size > 0 && (stopped.has(versionKey(server)) || isNamed(server)),
     collisions: new Map(collisions.map((found) => [found.approved.id, describeCollision(found, visible)])),
   };
 }

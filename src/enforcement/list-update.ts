@@ -1,6 +1,8 @@
+import { mask } from '../audit/secrets';
+import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
 import { canonicalJson } from '../base/json';
-import type { Cause, Ledger, LedgerList } from './ledger';
+import { keyOf, type Cause, type Ledger, type LedgerEntry, type LedgerList } from './ledger';
 import type { ListWriter } from './list-writer';
 import type { List } from './lists/list';
 import type { WantedEntry } from './plan';
@@ -40,10 +42,12 @@ export async function bringInStep(
 
   try {
     const listed = writer.read();
-    const present = new Set(listed?.map(canonicalJson));
-    const ours = new Map(before.entries.filter(({ isOurs }) => isOurs).map((old) => [canonicalJson(old.value), old]));
-    const entries = [...wanted].map(([key, entry]) => ({ ...entry, isOurs: ours.has(key) || !present.has(key) }));
-    const missing = [...wanted].filter(([key]) => !present.has(key)).map(([, entry]) => entry);
+    const present = new Set(listed?.map(digest));
+    const ours = new Map(before.entries.filter(({ isOurs }) => isOurs).map((old) => [keyOf(old), old]));
+    const entries = [...wanted].map(([key, entry]) => toLedger(key, entry, ours.has(key) || !present.has(key)));
+    const missing = [...wanted].flatMap(([key, { value, causes }]) =>
+      value === undefined || present.has(key) ? [] : { value, causes },
+    );
     const stale = [...ours].filter(([key]) => !wanted.has(key)).map(([, entry]) => entry);
 
     if (missing.length + stale.length > 0) {
@@ -53,7 +57,7 @@ export async function bringInStep(
       save();
       const { scaffold, created } = await writer.write({
         add: missing.map(({ value }) => value),
-        remove: stale.map(({ value }) => value),
+        remove: stale.map(keyOf),
       });
       const redone = new Set(scaffold.map(canonicalJson));
       const earlier = before.scaffold.filter((step) => !redone.has(canonicalJson(step)));
@@ -70,17 +74,19 @@ export async function bringInStep(
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     // The causes are noted all the same, so that their folders are looked at again once the file is mended.
-    const known = new Set(record.entries.map(({ value }) => canonicalJson(value)));
-    const unwritten = [...wanted].filter(([key]) => !known.has(key)).map(([, entry]) => ({ ...entry, isOurs: false }));
+    const known = new Set(record.entries.map(keyOf));
+    const unwritten = [...wanted].filter(([key]) => !known.has(key)).map(([key, entry]) => toLedger(key, entry, false));
     note({
       fault: error.message,
-      entries: [
-        ...record.entries.filter(({ isOurs, value }) => isOurs || wanted.has(canonicalJson(value))),
-        ...unwritten,
-      ],
+      entries: [...record.entries.filter((entry) => entry.isOurs || wanted.has(keyOf(entry))), ...unwritten],
     });
     return { ...unchanged, fault: error.message };
   }
+}
+
+function toLedger(key: string, { value, causes }: WantedEntry, isOurs: boolean): LedgerEntry {
+  const isSecret = causes.some(({ name }) => name.includes(mask));
+  return isSecret ? { digest: key, causes, isOurs } : { value, causes, isOurs };
 }
 
 /** What made room for one list may have come to hold another in the same file, and then goes with that one. */

@@ -1,10 +1,12 @@
-import { canonicalJson, isArray, type Json } from '../base/json';
+import { digest } from '../base/digest';
+import { isArray, type Json } from '../base/json';
 import { editConfig, undoEdit } from './config-edit';
 import type { LedgerList } from './ledger';
 
 export interface ListChange {
   readonly add: readonly Json[];
-  readonly remove: readonly Json[];
+  /** By their digests. */
+  readonly remove: readonly string[];
 }
 
 /** What a write took besides the entries. */
@@ -20,9 +22,9 @@ export interface ListWriter {
 }
 
 /** If the user has listed the same entry as well, one of the two stays. */
-export function positionsOf(list: readonly Json[], values: readonly Json[]): number[] {
-  const left = new Set(values.map(canonicalJson));
-  return [...list.keys()].reverse().filter((index) => left.delete(canonicalJson(list[index])));
+export function positionsOf(list: readonly Json[], digests: readonly string[]): number[] {
+  const left = new Set(digests);
+  return [...list.keys()].reverse().filter((index) => left.delete(digest(list[index])));
 }
 
 export function fileWriter({ file, path }: Pick<LedgerList, 'file' | 'path'>): ListWriter {

@@ -1,11 +1,12 @@
 import { versionKey, type Assessment } from '../approval/survey';
+import { redactText } from '../audit/secrets';
 import { digest } from '../base/digest';
 import { canonicalPath } from '../base/files';
-import { canonicalJson, type Json } from '../base/json';
+import type { Json } from '../base/json';
 import { visible } from '../base/visible';
 import { isOfProject } from '../discovery/model';
 import type { Places } from '../discovery/places';
-import type { Cause, Ledger } from './ledger';
+import { keyOf, type Cause, type Ledger, type Listed } from './ledger';
 import { listedName, type Coverage, type EditorTraits, type List } from './lists/list';
 import { ApprovedLaunches } from './lists/matcher';
 import type { Looks } from './looks';
@@ -14,9 +15,12 @@ import { recoverNames } from './recovery';
 import { approvedSiblingOf } from './worktrees';
 
 export interface WantedEntry {
-  readonly value: Json;
+  /** Absent for an entry that is known only by its digest, which can be kept but not written. */
+  value?: Json;
   readonly causes: Cause[];
 }
+
+type Demand = [Listed, Omit<Cause, 'seenIn'>];
 
 /**
  * An editor and the command line each have their own key for a folder, so that neither lifts the other's entries.
@@ -49,15 +53,16 @@ export class Planner {
     this.lifted = new Set(ledger.lifted);
   }
 
-  /** By the canonical JSON of each entry. */
+  /** By the digest of each entry. */
   wantedIn(list: List, file: string): Map<string, WantedEntry> {
     const wanted = new Map<string, WantedEntry>();
     for (const [seenIn, coverage] of Object.entries(this.ledger.coverage)) {
-      for (const [value, cause] of [...this.declared(list, coverage), ...this.unreadable(list, file, coverage)]) {
-        const key = canonicalJson(value);
-        const entry = wanted.get(key) ?? { value, causes: [] };
+      for (const [listed, cause] of [...this.declared(list, coverage), ...this.unreadable(list, file, coverage)]) {
+        const key = keyOf(listed);
+        const entry = wanted.get(key) ?? { causes: [] };
         wanted.set(key, entry);
-        entry.causes.push({ ...cause, seenIn });
+        entry.value ??= listed.value;
+        entry.causes.push({ ...cause, name: redactText(cause.name), seenIn });
       }
     }
     return wanted;
@@ -74,7 +79,7 @@ export class Planner {
       : `Denying it would stop its approved twin in the worktree ${visible(sibling)}.`;
   }
 
-  private *declared(list: List, coverage: Coverage): Generator<[Json, Omit<Cause, 'seenIn'>]> {
+  private *declared(list: List, coverage: Coverage): Generator<Demand> {
     const { workspace, editor } = coverage;
     const { survey, servers } = this.looks.at(workspace);
     const belongs = (server: Assessment): boolean => mayStart(server, list.client, editor) === (list.allows === true);
@@ -92,12 +97,12 @@ export class Planner {
       const name = listedName(declaration, list.client);
       const value = list.byLaunch?.(declaration, this.approved) ?? list.byName(name);
       const version = server.verdict.status === 'approved' ? undefined : versionKey(server);
-      if (value !== undefined) yield [value, { id, name, file, version }];
+      if (value !== undefined) yield [{ value }, { id, name, file, version }];
     }
   }
 
   /** A file that cannot be read is neither approved nor gone: what it caused stays, and what it may hold is added. */
-  private *unreadable(list: List, listFile: string, coverage: Coverage): Generator<[Json, Omit<Cause, 'seenIn'>]> {
+  private *unreadable(list: List, listFile: string, coverage: Coverage): Generator<Demand> {
     const { survey, servers } = this.looks.at(coverage.workspace);
     const troubled = new Set(survey.discovery.problems.map(({ file }) => file));
     if (troubled.size === 0 || list.allows) return;
@@ -109,16 +114,18 @@ export class Planner {
       if (list.whyUntrusted?.(whereabouts, survey.places, coverage.editor) !== undefined) continue;
       recovered.add(`${file}\0${name}`);
       const value = list.byName(name);
-      if (value !== undefined) yield [value, { id: '', name, file }];
+      if (value === undefined) continue;
+      // A cause whose name is masked is recognised by its entry.
+      recovered.add(`${file}\0${digest(value)}`);
+      yield [{ value }, { id: '', name, file }];
     }
 
     const seenIn = coverageKey(coverage);
     const earlier = this.ledger.lists.find(({ id, file }) => id === list.id && file === listFile)?.entries ?? [];
-    for (const { value, causes } of earlier) {
-      for (const cause of causes) {
-        const isHidden =
-          troubled.has(cause.file) && !servers.has(cause.id) && !recovered.has(`${cause.file}\0${cause.name}`);
-        if (cause.seenIn === seenIn && isHidden) yield [value, cause];
+    for (const entry of earlier) {
+      for (const cause of entry.causes) {
+        if (cause.seenIn !== seenIn || !troubled.has(cause.file) || servers.has(cause.id)) continue;
+        if (![cause.name, keyOf(entry)].some((sign) => recovered.has(`${cause.file}\0${sign}`))) yield [entry, cause];
       }
     }
   }

@@ -1,5 +1,6 @@
 import type { Surveyor } from '../approval/survey';
-import { canonicalJson, type Json } from '../base/json';
+import { digest } from '../base/digest';
+import type { Json } from '../base/json';
 import type { Machine } from '../base/machine';
 import { Places } from '../discovery/places';
 import { Reader } from '../discovery/reader';
@@ -61,7 +62,7 @@ export function syncLists(
     for (const { list, writer, always } of [...ofFiles, ...ofEditor]) {
       const file = list.file(places);
       const wanted = always ? planner.wantedIn(list, file) : new Map<string, WantedEntry>();
-      for (const value of always ?? []) wanted.set(canonicalJson(value), { value, causes: [] });
+      for (const value of always ?? []) wanted.set(digest(value), { value, causes: [] });
       const outcome = await bringInStep(recordOf(ledger, list, file), wanted, writer, ledger, save);
       const fault = (wanted.size > 0 ? faultOnDisk(list, machine) : undefined) ?? outcome.fault;
       lists.push({ ...outcome, fault });

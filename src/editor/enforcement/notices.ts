@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { redactText } from '../../audit/secrets';
 import { counted, inert } from '../../base/visible';
 import { collisionKey, describeCollision, distinctCollisions } from '../../enforcement/collisions';
 import { withLedger } from '../../enforcement/ledger';
@@ -48,7 +47,7 @@ export async function explainPolicyMessage({ context }: Latch, lists: readonly L
       ? 'because it would start without its protection'
       : 'until you approve it';
   const choice = await vscode.window.showInformationMessage(
-    `MCP Latch put "${inert(redactText(first.name))}" on VS Code's deny list ${until}. VS Code will say that your organization's policy blocks it.`,
+    `MCP Latch put "${inert(first.name)}" on VS Code's deny list ${until}. VS Code will say that your organization's policy blocks it.`,
     'Review',
   );
   if (choice) await vscode.commands.executeCommand('mcpLatch.review', first.id);

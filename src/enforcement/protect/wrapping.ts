@@ -1,5 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { pathsMeantBy } from '../../approval/pins/working-folders';
+import { redactText } from '../../audit/secrets';
 import { messageOf, UserError } from '../../base/errors';
 import { canonicalPath, megabyte, readText, unlessMissing } from '../../base/files';
 import { canonicalJson, isArray, isObject, type Json, type JsonPath } from '../../base/json';
@@ -35,6 +36,9 @@ export function wrap(declaration: Declaration, places: Places, editsConfig = fal
   if (route === undefined || (route === 'override' && declaration.wrapped)) return undefined;
   const obstacle = route === 'entry' ? whyNotInPlace(declaration, places) : undefined;
   if (obstacle !== undefined) throw new UserError(obstacle);
+  // The journal would hold the name, as part of the entry's path.
+  if (redactText(declaration.name) !== declaration.name)
+    throw new UserError("The server's name looks like a secret, which is never stored. Rename it first.");
   installLauncher(machine);
   const wrapping = route === 'entry' ? wrapInPlace(declaration, machine) : addOverride(declaration, places);
   if (wrapping.undo.steps.length === 0) return undefined;

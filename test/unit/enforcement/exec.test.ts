@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { cliPath, Scratch } from '../../support/scratch';
 
 const server = (...args) => ({ command: 'node', args });
@@ -100,6 +100,21 @@ describe('exec', function () {
     assert.deepEqual(JSON.parse(content), { env: { KEY: 'value' }, deniedMcpServers: [{ serverName: 'a' }] });
     assert.ok(!existsSync(file));
   });
+
+  for (const [kind, name] of Object.entries({ plain: 'a', secret: `ghp_${'a1B2c3D4e5F6'.repeat(3)}` })) {
+    it(`lifts the stale denial of a ${kind} name before the client starts`, () => {
+      const declare = (variable) => scratch.write('.mcp.json', { mcpServers: { [name]: server(variable) } });
+      const settings = scratch.write('~/.claude/settings.json', {});
+      declare('${A}');
+      scratch.approve(scratch.scan().servers[0].id);
+      declare('${B}');
+      scratch.cli(['sync']);
+      assert.match(readFileSync(settings, 'utf8'), /serverName/);
+      declare('${A}');
+      const client = program('claude', `console.log(require('fs').readFileSync('${settings}', 'utf8'))`);
+      assert.deepEqual(JSON.parse(scratch.cli(['exec', '--', client]).stdout), {});
+    });
+  }
 
   it('says when the client is not installed', () => {
     const run = scratch.cli(['exec', '--', scratch.path('nowhere/claude')]);

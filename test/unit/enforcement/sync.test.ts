@@ -48,6 +48,39 @@ describe('sync', () => {
     assert.ok(!fs.existsSync(scratch.path('~/.claude.json')));
   });
 
+  it('denies a name that is a secret, and lifts it again, without storing or printing it', () => {
+    const [kept, approved] = ['a1B2c3D4e5F6', 'g7H8i9J0k1L2'].map((part) => `ghp_${part.repeat(3)}`);
+    const servers = { [kept]: server('${A}'), [approved]: server('${B}') };
+    const outputs = [];
+    function denied() {
+      const { stdout, stderr } = scratch.cli(['sync']);
+      outputs.push(stdout + stderr, doctor().stdout, text('~/.mcp-latch/enforcement.json'));
+      assert.deepEqual(
+        json(claude).deniedMcpServers.map(({ serverName }) => serverName),
+        json(copilot).disabledMcpServers,
+      );
+      return json(copilot).disabledMcpServers;
+    }
+    trust(scratch.project);
+    declare(servers);
+    assert.deepEqual(denied(), [kept, approved]);
+    assert.equal(doctor().status, 0);
+
+    for (const broken of [JSON.stringify({ mcpServers: servers }).slice(0, -1), '{"mcpServers": {']) {
+      scratch.write('.mcp.json', broken);
+      assert.deepEqual(denied(), [kept, approved]);
+      assert.deepEqual(denied(), [kept, approved]);
+      assert.equal(outputs.at(-1), outputs.at(-4), 'A second sync leaves the ledger as it is');
+    }
+
+    declare(servers);
+    scratch.approve(scratch.scan().servers[1].id);
+    assert.deepEqual(denied(), [kept]);
+    outputs.push(sync('--undo'));
+    assert.deepEqual([json(claude), json(copilot)], [{}, {}]);
+    assert.doesNotMatch(outputs.join(), /a1B2c3|g7H8i9/);
+  });
+
   it("leaves the user's own entries, and each file as it was after undo", () => {
     const before = {
       [claude]: '\uFEFF{\r\n\t"deniedMcpServers": [{"serverName": "mine"}]\r\n}',

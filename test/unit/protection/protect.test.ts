@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { unwrapAll } from '../../../src/enforcement/protect/wrapping';
 import { Scratch } from '../../support/scratch';
+import { contentsOf } from '../faults/support';
 
 const server = `
 const tools = () => JSON.parse(require('fs').readFileSync(__dirname + '/tools.json'));
@@ -134,6 +135,19 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
     const { read, before, protect } = setUp('.cursor/mcp.json', text);
     assert.match(protect('--limits-only', '--edit-config').stderr, /"cwd" is outside the project/);
     assert.deepEqual([read(), protect('--show').stdout], [before, '"a" is not protected.\n']);
+  });
+
+  it('rewrite no entry whose name is a secret, which the journal would keep', () => {
+    const { scratch, entry, read } = setUp();
+    const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
+    scratch.write('~/.cursor/mcp.json', { mcpServers: { [token]: entry } });
+    const [before, [{ id }]] = [read(), scratch.scan().servers];
+    scratch.approve(id);
+    const { status, stderr } = scratch.cli(['protect', id, '--limits-only']);
+    assert.match(stderr, /name looks like a secret/);
+    assert.deepEqual([status, read()], [2, before]);
+    assert.match(scratch.cli(['protect', id, '--show']).stdout, /not protected/);
+    assert.doesNotMatch([stderr, ...Object.values(contentsOf(scratch.path('~/.mcp-latch')))].join(), /a1B2c3/);
   });
 
   it('show the cause of a failed trial start, and change nothing', () => {
