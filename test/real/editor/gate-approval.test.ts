@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { eventually } from '../../support/editor';
 import { config, GateFixture, handshakes } from './gate-fixture';
 
@@ -51,6 +52,24 @@ describe('approving a server in VS Code', () => {
 
     scratch.approve('cancelled');
     await gate.assertStarts('cancelled', marker);
+  });
+
+  it('logs a blocked and an allowed launch without their secret', async () => {
+    const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
+    const [name, marker] = [`logged ${token}`, gate.marker('logged')];
+    await gate.declare({ [name]: { ...marker.entry('--token', token), env: { API_KEY: token } } });
+    await gate.assertHeld(name, marker, 'logged');
+    scratch.approve(scratch.scan().servers.find((server) => server.name.startsWith('logged')).id);
+    await gate.assertStarts(name, marker);
+
+    const logs = join(editor.userFolder, '../logs');
+    const isOurs = (file) => file.endsWith('MCP Latch.log');
+    await eventually(() => {
+      const files = readdirSync(logs, { recursive: true, encoding: 'utf8' }).filter(isOurs);
+      const log = files.map((file) => readFileSync(join(logs, file), 'utf8')).join('');
+      assert.match(log, /"logged •+" blocked[^]*"logged •+" allowed/);
+      assert.doesNotMatch(log, /a1B2c3/);
+    });
   });
 
   it('never approves on Enter or Escape', async () => {
