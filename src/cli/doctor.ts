@@ -5,17 +5,20 @@ import { counted, visible } from '../base/visible';
 import { describeCollision, distinctCollisions } from '../enforcement/collisions';
 import { readLedger } from '../enforcement/ledger';
 import { overviewOfClients, type ClientOverview } from '../enforcement/overview';
+import { findLapses } from '../enforcement/protect/lapses';
 import { hasShellFeature, shellProfiles } from '../enforcement/shell';
 import { whyNoSandbox } from '../protection/sandbox/support';
 import { exitCodes, oneOf, parseOptions, type Command } from './command';
 import { gapsOf } from './gaps';
+import { lapseWarning } from './lapses';
 import { print, printProblems } from './output';
 
 export const command: Command = {
   summary: 'Say what is in force here, for each client',
   usage: '[folder] [--format text|json]',
   details: [
-    'Exits 1 if a deny list is off or ignored, or an unapproved server is missing from one. It changes nothing.',
+    'Exits 1 if a deny list is off or ignored, an unapproved server is missing from one,',
+    'or a protected entry no longer goes through the launcher. It changes nothing.',
   ],
   examples: ['mcp-latch doctor', 'mcp-latch doctor --format json'],
   run(args, context) {
@@ -28,6 +31,7 @@ export const command: Command = {
     const collisions = distinctCollisions(readLedger(machine).collisions).map((found) =>
       describeCollision(found, visible),
     );
+    const lapses = findLapses(machine, () => survey);
     const shells = shellProfiles(survey.places)
       .filter(({ file }) => hasShellFeature(file, 'clients'))
       .map(({ file }) => file);
@@ -45,6 +49,7 @@ export const command: Command = {
         enforcing: isEnforcing,
         clients,
         collisions,
+        lapses: lapses.map(({ declaration: { id, name, file } }) => ({ id, name, file })),
         shells,
         sandbox: { available: sandboxFault === undefined, detail: sandboxFault },
         approvers: approvers.json,
@@ -59,6 +64,7 @@ export const command: Command = {
         ...clients.flatMap((client) => linesOf(client, width)),
         '',
         ...collisions.map((collision) => `warning: ${collision}`),
+        ...lapses.map(lapseWarning),
         `Shell set-up: ${shells.map(visible).join(', ') || 'none, so clients go through "mcp-latch exec" only when you type it'}`,
         `Sandbox: ${sandboxFault ?? 'available'}`,
         ...approvers.lines,
@@ -67,7 +73,7 @@ export const command: Command = {
       print(lines.join('\n'));
       printProblems(problems);
     }
-    if (!isEnforcing || !approvers.isSound) return exitCodes.needsAttention;
+    if (!isEnforcing || !approvers.isSound || lapses.length > 0) return exitCodes.needsAttention;
     return problems.length > 0 ? exitCodes.failed : exitCodes.fine;
   },
 };

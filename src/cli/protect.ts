@@ -1,6 +1,7 @@
 import { findServer } from '../approval/lookup';
 import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
+import { acceptLapse } from '../enforcement/protect/lapses';
 import { ProtectionToggle } from '../enforcement/protect/toggle';
 import { keepUncommitted } from '../enforcement/protect/wrapping';
 import type { Ask } from '../protection/resolve';
@@ -92,6 +93,7 @@ export const command: Command = {
       if (!needsTrial) await toggle.change(change);
       const ask = declaration.launch.transport === 'stdio' ? inputStandIn : undefined;
       const reach = values['edit-config'] ? 'edit config' : values.partial ? 'partial' : undefined;
+      if (reach === 'partial') acceptLapse(context.machine, declaration);
       const edited = needsTrial ? await toggle.turnOn(settings, { ask, reach }) : toggle.wrap(values['edit-config']);
       if (edited !== undefined) print(`Edited ${visible(edited)} to start it through the launcher.`);
       if (edited === declaration.file && declaration.scope === 'workspace') print(keepUncommitted);

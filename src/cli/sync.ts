@@ -7,18 +7,21 @@ import { collisionKey, describeCollision, distinctCollisions } from '../enforcem
 import { readLedger } from '../enforcement/ledger';
 import type { ListOutcome } from '../enforcement/list-update';
 import { overviewOfClients } from '../enforcement/overview';
+import { findLapses, mendUnasked } from '../enforcement/protect/lapses';
 import { liftBlocks, syncLists, undoLists, type SyncResult } from '../enforcement/sync';
 import { SyncLoop } from '../enforcement/sync-loop';
 import { exitCodes, parseOptions, UsageError, type Command } from './command';
 import type { Context } from './context';
 import { gapsOf } from './gaps';
+import { lapseWarning } from './lapses';
 import { nameOf, print, printError, printProblems } from './output';
 
 export const command: Command = {
   summary: "Bring the clients' deny lists in step with your decisions",
   usage: '[folder] [--watch] [--undo] [--lift <server>]',
   details: [
-    "Edits the user's settings of Claude Code, Copilot CLI and Gemini CLI, and no other file.",
+    "Edits the user's settings of Claude Code, Copilot CLI and Gemini CLI.",
+    "A user's protected entry that no longer goes through the launcher is rewritten again. No other file is edited.",
     '',
     '--watch  keep them in step until interrupted',
     '--undo   remove every entry that MCP Latch added, for all folders',
@@ -59,6 +62,7 @@ export async function keepListsInStep(context: Context, workspace: Workspace = c
 }
 
 async function once(workspace: Workspace, context: Context): Promise<number> {
+  const lapses = mendLapses(workspace, context);
   const result = await syncLists(context.surveyor, { workspace });
   const survey = context.surveyor.survey({ workspace });
   const servers = survey.assessAll();
@@ -71,7 +75,7 @@ async function once(workspace: Workspace, context: Context): Promise<number> {
     ? 'Not every deny list is in force.'
     : `The deny lists are in step, and block ${counted(entries, 'item')}.`;
   print([...result.lists.flatMap(changesIn), ...gaps, summary].join('\n'));
-  for (const line of warningsIn(result)) printError(line);
+  for (const line of [...lapses, ...warningsIn(result)]) printError(line);
   const problems = problemsOf(survey, servers);
   printProblems(problems);
   return isFaulty || problems.length > 0 ? exitCodes.failed : exitCodes.fine;
@@ -82,11 +86,12 @@ async function watch(workspace: Workspace, context: Context): Promise<number> {
   const onError = (error: unknown): void => printError(`error: ${visible(messageOf(error))}`);
   let warned: readonly string[] | undefined;
   const loop = new SyncLoop(async () => {
+    const lapses = mendLapses(workspace, context);
     const result = await syncLists(context.surveyor, { workspace }, { onlyIf: warned && 'isOn' });
     if (result.lists.length === 0) stop('The deny lists were undone elsewhere.');
     live.alsoWatch('deny lists', result.dependsOn);
     for (const line of result.lists.flatMap(changesIn)) print(line);
-    const warnings = warningsIn(result);
+    const warnings = [...lapses, ...warningsIn(result)];
     for (const line of warnings) if (!warned?.includes(line)) printError(line);
     if (!warned) print('Watching for changes. Ctrl+C stops; the entries stay.');
     warned = warnings;
@@ -127,6 +132,13 @@ async function lift(idOrName: string, workspace: Workspace, { machine, surveyor 
     machine,
     versions.length > 0 ? versions : [versionKey(findServer(surveyor.survey({ workspace }), idOrName))],
   );
+}
+
+/** Returns a warning for each. */
+function mendLapses(workspace: Workspace, { machine, surveyor }: Context): string[] {
+  return findLapses(machine, () => surveyor.survey({ workspace }))
+    .map(mendUnasked)
+    .map(lapseWarning);
 }
 
 function changesIn({ file, added, lifted }: ListOutcome): string[] {

@@ -1,6 +1,7 @@
 import type { Finding } from '../../audit/finding';
 import { visible } from '../../base/visible';
 import { clientLabels } from '../../discovery/clients';
+import { coverageOf } from '../../enforcement/protect/coverage';
 import { shortPath } from '../../report/summary';
 import type { Server, Snapshot } from '../../snapshot/snapshot';
 import { groupsOf, shelfOf, type Group } from './groups';
@@ -37,10 +38,7 @@ export class Scene {
 
   headingOf(group: Group): Heading {
     const [{ declaration, verdict }] = group;
-    const tags = [
-      group.every(({ record }) => record?.protection) && 'protected',
-      verdict.pinMoves.some(({ kind }) => kind === 'script') && 'script changed',
-    ];
+    const tags = [protectionTag(group), verdict.pinMoves.some(({ kind }) => kind === 'script') && 'script changed'];
     return {
       id: declaration.id,
       name: visible(declaration.name),
@@ -67,4 +65,13 @@ export class Scene {
     const detail = `This config belongs to ${elsewhere}. Install MCP Latch there to block its servers.`;
     return [{ client: clientLabels(clients), how: 'not enforced from here', blocks: false, detail }];
   }
+}
+
+/** Says "protected" only if every client goes through the launcher. */
+function protectionTag(group: Group): string | false {
+  const coverages = group.flatMap(({ declaration, record }) => (record?.protection ? coverageOf(declaration) : []));
+  if (coverages.length === 0) return false;
+  if (coverages.every(({ covered }) => covered.length === 0)) return 'protection not applied';
+  const isWhole = coverages.length === group.length && coverages.every(({ uncovered }) => uncovered.length === 0);
+  return isWhole ? 'protected' : 'partly protected';
 }

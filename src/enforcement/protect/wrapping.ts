@@ -1,28 +1,19 @@
-import { readdirSync, rmSync } from 'node:fs';
 import { pathsMeantBy } from '../../approval/pins/working-folders';
 import { redactText } from '../../audit/secrets';
 import { messageOf, UserError } from '../../base/errors';
-import { canonicalPath, megabyte, readText, unlessMissing } from '../../base/files';
+import { canonicalPath } from '../../base/files';
 import { canonicalJson, isArray, isObject, type Json, type JsonPath } from '../../base/json';
-import { storePath, type Machine } from '../../base/machine';
-import { writePrivateFile } from '../../base/private-file';
+import type { Machine } from '../../base/machine';
 import { visible } from '../../base/visible';
 import type { Declaration } from '../../discovery/model';
 import type { Places } from '../../discovery/places';
 import { overrideEntry, unwrapEntry, wrapEntry } from '../../discovery/wrapper';
 import { installLauncher } from '../../protection/installation';
-import { parseJson } from '../../protection/relay/messages';
 import { isWithin } from '../../protection/sandbox/paths';
 import { ConfigDraft } from '../config-edit/draft';
 import { editConfig, undoEdit, type Undo } from '../config-edit';
 import { isRewritable, loaderVariableOf, routeOf } from './coverage';
-
-/** One edit that sends a client through the launcher. */
-interface Wrapping {
-  readonly kind: 'entry' | 'override';
-  readonly path: JsonPath;
-  readonly undo: Undo;
-}
+import { editsInForce, idsWithJournal, readJournal, writeJournal, type Wrapping } from './journal';
 
 export const keepUncommitted = 'Do not commit that edit: it names a path in your home.';
 
@@ -42,10 +33,7 @@ export function wrap(declaration: Declaration, places: Places, editsConfig = fal
   installLauncher(machine);
   const wrapping = route === 'entry' ? wrapInPlace(declaration, machine) : addOverride(declaration, places);
   if (wrapping.undo.steps.length === 0) return undefined;
-  writePrivateFile(
-    journalFile(machine, declaration.id),
-    JSON.stringify([...readJournal(machine, declaration.id), wrapping]),
-  );
+  writeJournal(machine, declaration.id, [...editsInForce(machine, declaration), wrapping]);
   return wrapping.undo.file;
 }
 
@@ -63,10 +51,9 @@ export function unwrap(declaration: Declaration, places: Places): void {
 
 /** Restores every entry that we wrapped, in any project. One that fails does not stop the others, and is thrown last. */
 export function unwrapAll(machine: Machine): void {
-  const folder = storePath(machine, 'wrapped');
-  const failures = (unlessMissing(folder, () => readdirSync(folder)) ?? []).flatMap((name) => {
+  const failures = idsWithJournal(machine).flatMap((id) => {
     try {
-      undoJournal(machine, name.replace(/\.json$/, ''));
+      undoJournal(machine, id);
       return [];
     } catch (error) {
       return [messageOf(error)];
@@ -132,7 +119,7 @@ function undoJournal(machine: Machine, id: string): void {
     if (kind === 'override') undoEdit(undo);
     else editConfig(undo, (draft) => restoreEntry(draft, path, machine, undo));
   }
-  rmSync(journalFile(machine, id), { force: true });
+  writeJournal(machine, id, []);
 }
 
 function restoreEntry(draft: ConfigDraft, path: JsonPath, machine: Machine, undo?: Undo): void {
@@ -169,16 +156,6 @@ function reshape(draft: ConfigDraft, path: JsonPath, wanted: Json): void {
     draft.remove(path, [...current.keys()].slice(0, current.length - shared));
     draft.insert(path, wanted.slice(0, wanted.length - shared), 0);
   } else draft.set(path, wanted);
-}
-
-function journalFile(machine: Machine, id: string): string {
-  return storePath(machine, 'wrapped', `${id}.json`);
-}
-
-/** A damaged journal reads as empty: the entry can still be unwrapped without it. */
-function readJournal(machine: Machine, id: string): Wrapping[] {
-  const journal = parseJson(readText(journalFile(machine, id), megabyte) ?? '');
-  return isArray(journal) ? (journal as unknown as Wrapping[]) : [];
 }
 
 function isSame(first: Json | undefined, second: Json | undefined): boolean {

@@ -168,7 +168,7 @@ describe('protection in VS Code', () => {
   it('rewrites an entry on request, which still starts confined, and restores it', async () => {
     await editor.stopServer('everything');
     await panel.server('everything');
-    await panel.shows(/agent host would start it directly/);
+    await panel.shows(/partly protected[^]*agent host would start it directly/);
     await panel.click('Start it through the launcher');
     const dialog = await editor.dialog(/in every client[^]*\.vscode\/mcp\.json[^]*Do not commit/);
     assert.equal(readFileSync(config, 'utf8'), written);
@@ -200,6 +200,49 @@ describe('protection in VS Code', () => {
     await (await editor.dialog(/Cursor would start/)).click('Confine Elsewhere Only');
     await panel.shows(/Cursor.* would start it directly/);
     assert.equal(readFileSync(file, 'utf8'), before);
+  });
+
+  it("says at once that a repository's rewritten entry was put back, and rewrites it only on a click", async () => {
+    const file = scratch.path('.cursor/mcp.json');
+    const read = () => readFileSync(file, 'utf8');
+    const before = read();
+    assert.equal(scratch.cli(['protect', 'cursors', '--edit-config']).status, 0);
+    const wrapped = read();
+    async function putBack() {
+      await panel.shows(/Approved\s+protected[^]*Applies in Cursor/);
+      await editor.command('notifications.clearAll');
+      scratch.write(file, before);
+      return editor.notification('"cursors" is no longer protected in Cursor');
+    }
+
+    const notice = await putBack();
+    await panel.shows(/protection not applied/);
+    await editor.screenshot('protection lapsed');
+    assert.equal(read(), before);
+    await notice.click('Rewrite It Again');
+    await eventually(() => assert.equal(read(), wrapped));
+
+    await (await putBack()).click('Leave It');
+    await eventually(() => assert.deepEqual(JSON.parse(scratch.cli(['doctor', '--format', 'json']).stdout).lapses, []));
+    assert.equal(read(), before);
+  });
+
+  it("rewrites a user's entry again when its client has put it back", async () => {
+    const file = scratch.write('~/.cursor/mcp.json', { mcpServers: { mine: { command: 'node', args: [probe] } } });
+    const read = () => readFileSync(file, 'utf8');
+    const before = read();
+    scratch.approve('mine');
+    assert.equal(scratch.cli(['protect', 'mine']).status, 0);
+    const wrapped = read();
+    await panel.server('mine');
+    await panel.shows(/Applies in Cursor/);
+    scratch.write(file, before);
+    await editor.notification('"mine" had lost its protection');
+    assert.equal(read(), wrapped);
+    assert.equal(scratch.cli(['protect', 'mine', '--off']).status, 0);
+    await eventually(async () => !(await panel.checkbox('Protection').isChecked()));
+    await editor.command('notifications.clearAll');
+    assert.equal(read(), before);
   });
 
   it('says what it cannot guard', async () => {

@@ -119,6 +119,59 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
     assert.equal(read(), before);
   });
 
+  it("rewrite a user's entry again when something has put it back, until protection is off", () => {
+    const { scratch, config, read, before, protect } = setUp();
+    protect('--limits-only');
+    const wrapped = read();
+    scratch.write(config, before);
+    assert.match(scratch.cli(['doctor']).stdout, /"a" is no longer protected in Cursor/);
+    assert.equal(read(), before);
+    assert.match(scratch.cli(['sync']).stderr, /"a" had lost its protection/);
+    assert.equal(read(), wrapped);
+    assert.equal(scratch.cli(['sync']).stderr, '');
+    protect('--off');
+    assert.deepEqual([scratch.cli(['sync']).stderr, read()], ['', before]);
+  });
+
+  it('rewrite no entry again that has changed, until it is approved', () => {
+    const { scratch, config, read, before, protect } = setUp();
+    protect('--limits-only');
+    const changed = before.replace('"one"', '"two"');
+    scratch.write(config, changed);
+    scratch.cli(['sync']);
+    assert.equal(read(), changed);
+    scratch.approve('a');
+    scratch.cli(['sync']);
+    assert.match(read(), /bin\/mcp-latch[^]*"two"/);
+    protect('--off');
+    assert.equal(read(), changed);
+  });
+
+  for (const file of ['.cursor/mcp.json', '~/.claude.json']) {
+    it(`say that ${file} was put back, and rewrite it only when asked`, () => {
+      const { scratch, config, read, before, protect } = setUp(file, (entry) => `{"mcpServers":{"a":${entry}}}`);
+      function lapses() {
+        const { stdout, status } = scratch.cli(['doctor', '--format', 'json']);
+        return [JSON.parse(stdout).lapses.map(({ name }) => name), status];
+      }
+      protect('--limits-only', '--edit-config');
+      const wrapped = read();
+      scratch.write(config, before);
+      assert.match(scratch.cli(['sync']).stderr, /"a" is no longer protected in .*--edit-config/);
+      assert.deepEqual([read(), lapses()], [before, [['a'], 1]]);
+      protect('--edit-config');
+      assert.deepEqual([read(), lapses()], [wrapped, [[], 0]]);
+    });
+  }
+
+  it("say no more of a repository's entry that was put back, after --partial", () => {
+    const { scratch, config, read, before, protect } = setUp('.cursor/mcp.json');
+    protect('--limits-only', '--edit-config');
+    scratch.write(config, before);
+    assert.match(protect('--partial').stdout, /NOT in +Cursor/);
+    assert.deepEqual([scratch.cli(['sync']).stderr, read()], ['', before]);
+  });
+
   it('claim no block at launch for a wrapped entry that loads code into the launcher', () => {
     const { scratch, config, read, protect } = setUp();
     const mechanism = () =>
