@@ -22,6 +22,7 @@ import type { Environment } from './server';
 /** A relay allocates little and spends its time in native code, so V8's compilers and a large heap only cost memory. */
 export const relayNodeOptions = [
   '--max-semi-space-size=1',
+  '--minor-gc-task-trigger=30',
   '--no-opt',
   '--no-maglev',
   '--no-sparkplug',
