@@ -51,8 +51,11 @@ export class EditorWindow extends Workbench {
     await this.leaveBy((vscode, path) => {
       return vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(path), { forceReuseWindow: true });
     }, target);
-    // On a loaded machine, code-server can show a workspace without its folders the first time.
-    if (await this.evaluate((vscode) => !vscode.workspace.workspaceFolders?.length)) await this.reload();
+    // On a loaded machine, code-server can show a workspace without its folders, and do so again after a reload.
+    for (let reloads = 0; await this.evaluate((vscode) => !vscode.workspace.workspaceFolders?.length); reloads++) {
+      assert(reloads < 10, `The editor shows no folder for ${target}`);
+      await this.reload();
+    }
     return this;
   }
 
