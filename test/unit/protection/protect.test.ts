@@ -147,7 +147,7 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
     assert.equal(read(), changed);
   });
 
-  for (const file of ['.cursor/mcp.json', '~/.claude.json']) {
+  for (const [file, leave] of Object.entries({ '.cursor/mcp.json': '--partial', '~/.claude.json': '--off' })) {
     it(`say that ${file} was put back, and rewrite it only when asked`, () => {
       const { scratch, config, read, before, protect } = setUp(file, (entry) => `{"mcpServers":{"a":${entry}}}`);
       function lapses() {
@@ -157,7 +157,10 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
       protect('--limits-only', '--edit-config');
       const wrapped = read();
       scratch.write(config, before);
-      assert.match(scratch.cli(['sync']).stderr, /"a" is no longer protected in .*--edit-config/);
+      assert.match(
+        scratch.cli(['sync']).stderr,
+        new RegExp(`"a" is no longer protected in .*--edit-config, or with ${leave} `),
+      );
       assert.deepEqual([read(), lapses()], [before, [['a'], 1]]);
       protect('--edit-config');
       assert.deepEqual([read(), lapses()], [wrapped, [[], 0]]);
