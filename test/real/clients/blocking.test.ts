@@ -237,6 +237,10 @@ describe('real terminal clients', function () {
       scratch.write('market/p/.mcp.json', { mcpServers: { inside: project.entry('inside') } });
       const extraKnownMarketplaces = { m: { source: { source: 'directory', path: './market' } } };
       scratch.write('.claude/settings.json', { extraKnownMarketplaces, enabledPlugins: { 'p@m': true } });
+      // The first run installs the plugin, so the block is checked before that and after.
+      project.sync();
+      await project.starts(['control']);
+      project.sync('--undo');
       await project.starts(['control', 'inside']);
       project.sync();
       await project.starts(['control']);

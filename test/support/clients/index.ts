@@ -57,7 +57,8 @@ export const claude: RealClient = {
   name: 'claude',
   bin: () => join(installClients(), `@anthropic-ai/claude-code-${platform}`),
   args: ['-p', 'hi'],
-  env: {},
+  // Otherwise it installs a repository's plugins in the background, and may exit first.
+  env: { CLAUDE_CODE_SYNC_PLUGIN_INSTALL: '1' },
   settings: '~/.claude/settings.json',
   setUp(scratch, trusted = [scratch.project]) {
     mkdirSync(scratch.path('~/.claude'), { recursive: true });
