@@ -119,6 +119,39 @@ describe('protected servers in real clients', function () {
     });
   }
 
+  for (const client of [copilot, gemini]) {
+    it(`start confined again in ${client.name}, once sync has mended an entry that was put back`, async () => {
+      const scratch = new Scratch();
+      const marker = new Marker(scratch, 'marked');
+      const file = userEntries[client.name](scratch, marker.entry());
+      client.setUp(scratch);
+      const before = readFileSync(file, 'utf8');
+      protect(scratch, 'marked', '--write', scratch.folder('markers'));
+      scratch.write(file, before);
+      assert.ok((await pidsUnder(client, scratch, marker))[0] > 2);
+
+      assert.match(scratch.cli(['sync']).stderr, /"marked" had lost its protection/);
+      assert.deepEqual(await pidsUnder(client, scratch, marker), [2]);
+    });
+  }
+
+  it('do not start in claude after sync, while their entry in ~/.claude.json is put back', async () => {
+    const project = new Project(claude);
+    const { scratch } = project;
+    const file = userEntries.claude(scratch, project.entry('marked'));
+    claude.setUp(scratch);
+    project.approve({ control: project.entry('control') });
+    const before = readFileSync(file, 'utf8');
+    protect(scratch, 'marked', '--write', scratch.folder('markers'));
+    scratch.write(file, before);
+    await project.starts(['control', 'marked']);
+
+    assert.match(project.sync(), /"marked" is no longer protected/);
+    await project.starts(['control']);
+    assert.equal(scratch.cli(['protect', 'marked', '--edit-config']).status, 0);
+    assert.deepEqual(await pidsUnder(claude, scratch, project.marker('marked')), [2]);
+  });
+
   it('are not set to be confined while a client that nothing stops would start them directly', () => {
     const scratch = new Scratch();
     const marker = new Marker(scratch, 'marked');
