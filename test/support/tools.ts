@@ -1,7 +1,7 @@
 // Installs the pinned programs that real tests and benchmarks need: on first use, once, outside the checkout.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
@@ -48,17 +48,37 @@ export const codeServers = {
     const prefix = condaPackages('code-server-4.114.0', ['code-server=4.114.0']);
     return { node: join(prefix, 'bin/node'), root: join(prefix, 'share/code-server') };
   },
-  '1.139'() {
-    const root = installOnce('code-server-4.139.1', (folder) => {
-      mkdirSync(folder);
-      npm(folder, ['pack', 'code-server@4.139.1']);
-      run('tar', ['xzf', 'code-server-4.139.1.tgz', '--strip-components=1'], { cwd: folder });
-      rmSync(join(folder, 'code-server-4.139.1.tgz'));
-      npm(folder, ['install', '--omit=dev'], { npm_config_legacy_peer_deps: 'true' });
-    });
-    return { node: join(node24(), 'bin/node'), root };
-  },
+  '1.139': () => codeServerFromNpm('4.139.1'),
+  '1.151': () =>
+    codeServerFromNpm('4.151.0', (manifest) => {
+      // As published, it asks for packages and versions that the registry does not have.
+      delete manifest.packageManager;
+      delete manifest.dependencies.kerberos;
+      Object.assign(manifest.dependencies, {
+        '@vscode/diff': '0.0.2-154',
+        '@vscode/proxy-agent': '*',
+        '@microsoft/copilot-sdk': 'npm:@github/copilot-sdk@1.0.34',
+      });
+    }),
 };
+
+/** `mend` alters the `package.json` of the VS Code inside. */
+function codeServerFromNpm(version: string, mend?: (manifest) => void) {
+  const root = installOnce(`code-server-${version}`, (folder) => {
+    const [archive, manifestFile] = [`code-server-${version}.tgz`, join(folder, 'lib/vscode/package.json')];
+    mkdirSync(folder);
+    npm(folder, ['pack', `code-server@${version}`]);
+    run('tar', ['xzf', archive, '--strip-components=1'], { cwd: folder });
+    rmSync(join(folder, archive));
+    if (mend) {
+      const manifest = JSON.parse(readFileSync(manifestFile, 'utf8'));
+      mend(manifest);
+      writeFileSync(manifestFile, JSON.stringify(manifest));
+    }
+    npm(folder, ['install', '--omit=dev'], { npm_config_legacy_peer_deps: 'true' });
+  });
+  return { node: join(node24(), 'bin/node'), root };
+}
 
 /** Fills a folder of the cache unless that was done before. Other processes that ask meanwhile wait for it. */
 export function installOnce(name: string, install: (folder: string) => void) {

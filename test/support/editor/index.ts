@@ -14,7 +14,7 @@ import { EditorWindow } from './window';
 export { eventually } from '../eventually';
 
 export interface EditorOptions {
-  /** `1.114` or `1.139` in code-server, or `desktop[@version]`. Default: `MCP_LATCH_EDITOR`, else `1.114`. */
+  /** `1.114`, `1.139` or `1.151` in code-server, or `desktop[@version]`. Default: `MCP_LATCH_EDITOR`, else `1.114`. */
   version?: string;
   /** A folder or a `.code-workspace` file. Default: the scratch project. */
   open?: string;
