@@ -14,7 +14,7 @@ import { EditorWindow } from './window';
 export { eventually } from '../eventually';
 
 export interface EditorOptions {
-  /** `1.114`, `1.139` or `1.151` in code-server, or `desktop[@version]`. Default: `MCP_LATCH_EDITOR`, else `1.114`. */
+  /** `1.114`, `1.139` or `1.151` in code-server, or `desktop[@version]`. Default: `MCP_LATCH_EDITOR`, else `1.151`. */
   version?: string;
   /** A folder or a `.code-workspace` file. Default: the scratch project. */
   open?: string;
@@ -63,7 +63,7 @@ export class Editor extends EditorWindow {
     private options: EditorOptions = {},
   ) {
     super();
-    this.version = options.version ?? process.env.MCP_LATCH_EDITOR ?? '1.114';
+    this.version = options.version ?? process.env.MCP_LATCH_EDITOR ?? '1.151';
     this.build = chooseBuild(this.version, scratch.home);
     this.userFolder = join(this.build.userData, 'User');
     this.extensionsFolder = this.build.extensions;
