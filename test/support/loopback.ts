@@ -14,6 +14,8 @@ export function onLoopback(command: string, args: string[] = []): [command: stri
 function createNamespace() {
   // The desktop editor runs outside any namespace, and must reach the mocks.
   if (process.env.MCP_LATCH_EDITOR?.startsWith('desktop')) return [];
+  // Under Wine, the whole run is in one already.
+  if (process.platform === 'win32') return [];
   const isRoot = process.getuid?.() === 0;
   const unshare = ['--net', ...(isRoot ? [] : ['--map-current-user', '--keep-caps']), 'sh', '-c'];
   const setUp = 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up';

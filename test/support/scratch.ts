@@ -6,12 +6,33 @@ import { scratchRoot } from './scratch-home';
 
 export const cliPath = resolve(__dirname, '../../dist/cli.js');
 
+export const isWindows = process.platform === 'win32';
+
+/** What every process has on Windows. */
+function windowsVariables(home: string) {
+  const { SystemRoot, ComSpec, PATHEXT, TEMP } = process.env;
+  return {
+    SystemRoot,
+    ComSpec,
+    PATHEXT,
+    TEMP,
+    APPDATA: join(home, 'AppData/Roaming'),
+    LOCALAPPDATA: join(home, 'AppData/Local'),
+  };
+}
+
 /** A throw-away home and project folder. */
 export class Scratch {
   readonly root = mkdtempSync(join(scratchRoot, 'case-'));
-  readonly home = this.folder('home');
+  // cmd.exe reads a batch file in another code page than we write, and splits at a space.
+  readonly home = this.folder(isWindows ? 'home café' : 'home');
   readonly project = this.folder('project');
-  readonly env = { HOME: this.home, USERPROFILE: this.home, PATH: process.env.PATH };
+  readonly env = {
+    HOME: this.home,
+    USERPROFILE: this.home,
+    PATH: process.env.PATH,
+    ...(isWindows && windowsVariables(this.home)),
+  };
   readonly machine: Machine = { platform: process.platform, home: this.home, env: this.env, name: 'test-machine' };
   readonly workspace = { folders: [this.project] };
 

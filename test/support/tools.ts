@@ -35,9 +35,10 @@ export function npmPackages(name: string, dependencies: Record<string, string>, 
 }
 
 /** Installs conda-forge packages, given as `name=version`. Returns their prefix. */
-export function condaPackages(name: string, packages: string[]) {
+export function condaPackages(name: string, packages: string[], platform?: string) {
   return installOnce(name, (folder) => {
     const options = ['--yes', '--root-prefix', join(toolsFolder, '.conda'), '--prefix', folder];
+    if (platform) options.push('--platform', platform);
     run('micromamba', ['create', ...options, '--override-channels', '--channel', 'conda-forge', ...packages]);
   });
 }
@@ -126,7 +127,7 @@ function isAbandoned(lockPath: string) {
   }
 }
 
-function npm(cwd: string, args: string[], env = {}) {
+export function npm(cwd: string, args: string[], env = {}) {
   // Native modules compile against the headers in the prefix, so nothing but the registry is needed.
   const headers = { npm_config_nodedir: node24(), CPATH: join(node24(), 'include') };
   // Under `npm run`, these describe the checkout and its Node.
@@ -138,7 +139,7 @@ function npm(cwd: string, args: string[], env = {}) {
   });
 }
 
-function run(command: string, args: string[], options = {}) {
+export function run(command: string, args: string[], options = {}) {
   const { error, status, stdout, stderr } = spawnSync(command, args, { maxBuffer: Infinity, ...options });
   if (error) throw new Error(`The test tools are installed with ${command}, which did not start. Is it on PATH?`);
   if (status !== 0) throw new Error(`${command} ${args.join(' ')} failed:\n${stdout}\n${stderr}`);

@@ -39,12 +39,13 @@ export function installExtensions([command, ...args]: string[], destination: str
     const options = ['--user-data-dir', folder, '--extensions-dir', extensions, '--install-extension', vsix];
     const { status, stdout, stderr } = spawnSync(...onLoopback(command, [...args, ...options]), {
       env: { HOME: folder, USERPROFILE: folder, PATH: process.env.PATH },
-      shell: process.platform === 'win32',
+      shell: command.endsWith('.cmd'),
     });
     if (status !== 0) throw new Error(`The extension did not install:\n${stdout}\n${stderr}`);
     installed.set(command, extensions);
   }
-  cpSync(installed.get(command), destination, { recursive: true });
+  // Without a filter, Node 22 on Windows misreads an accent in the path.
+  cpSync(installed.get(command), destination, { recursive: true, filter: () => true });
 }
 
 const running = new Set<ChildProcess>();
@@ -59,7 +60,11 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 
 /** Starts a program as the leader of a process group, so that all it starts can be ended with it. */
 export function startTree(command: string, args: string[], env: NodeJS.ProcessEnv) {
-  const child = spawn(command, args, { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(command, args, {
+    env,
+    detached: process.platform !== 'win32',
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   running.add(child);
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
@@ -81,7 +86,8 @@ export function startTree(command: string, args: string[], env: NodeJS.ProcessEn
 function killTree(child: ChildProcess) {
   running.delete(child);
   try {
-    if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(child.pid), '/t', '/f']);
+    // On Windows, Node puts its children in a job that ends with it.
+    if (process.platform === 'win32') child.kill();
     else process.kill(-child.pid, 'SIGKILL');
   } catch {
     // It has ended already.

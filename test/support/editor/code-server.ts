@@ -77,7 +77,7 @@ function launchBrowser(workFolder: string) {
   });
 }
 
-function findChromium() {
+export function findChromium() {
   const found = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']
     .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
     .find(existsSync);

@@ -10,6 +10,7 @@ import { CodeServer } from './code-server';
 import { Desktop } from './desktop';
 import { Driver } from './driver';
 import { EditorWindow } from './window';
+import { WindowsServer } from './windows-server';
 
 export { eventually } from '../eventually';
 
@@ -129,6 +130,7 @@ export function useEditor(scratch: Scratch, options?: EditorOptions) {
 
 function chooseBuild(version: string, home: string): Build {
   if (version.startsWith('desktop')) return new Desktop(home, version.split('@')[1] ?? 'stable');
+  if (process.env.MCP_LATCH_WINE_EDITOR) return new WindowsServer(home);
   if (version in codeServers) return new CodeServer(home, version as keyof typeof codeServers);
   throw new Error(`Unknown editor ${version}. Choose desktop, ${Object.keys(codeServers).join(' or ')}.`);
 }

@@ -1,0 +1,25 @@
+import { buildSync } from 'esbuild';
+import { cpSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+const root = resolve(__dirname, '../../..');
+
+/** Copies the checkout with its TypeScript compiled, since esbuild's Windows build does not run under Wine 8. */
+export function compileCheckout(destination: string) {
+  const linked = ['node_modules', 'test-results'];
+  for (const name of readdirSync(root).filter((name) => name !== '.git' && !linked.includes(name)))
+    cpSync(join(root, name), join(destination, name), { recursive: true });
+  for (const name of linked.filter((name) => existsSync(join(root, name))))
+    symlinkSync(join(root, name), join(destination, name));
+  buildSync({
+    absWorkingDir: destination,
+    entryPoints: ['src/**/*.ts', 'test/**/*.ts'],
+    outdir: '.',
+    outbase: '.',
+    format: 'cjs',
+    platform: 'node',
+    target: 'node22',
+    supported: { 'dynamic-import': false },
+    logLevel: 'error',
+  });
+}
