@@ -1,0 +1,54 @@
+// Windows looks for a bare program name in the working folder first, and that is often a repository.
+import { lstatSync } from 'node:fs';
+import { win32 } from 'node:path';
+import type { Machine } from './machine';
+
+type Environment = Machine['env'];
+
+const runnable = ['.com', '.exe', '.bat', '.cmd'];
+
+/** Keeps cmd.exe, and so `cmd /c npx` and npm's batch files, from looking in the working folder too. */
+export const pathOnlyLookup = { NoDefaultCurrentDirectoryInExePath: '1' } as const;
+
+/**
+ * The file that a command stands for on Windows. A bare name is looked for in the absolute folders of `PATH` alone.
+ * If it is in none, the result is in the system folder, where starting it fails like any missing program.
+ */
+export function windowsProgram(command: string, env: Environment): string {
+  if (/[\\/:]/.test(command)) return command;
+  const folders = (variable(env, 'PATH') ?? '').replaceAll('"', '').split(';');
+  const extensions = variable(env, 'PATHEXT')?.toLowerCase().split(';') ?? runnable;
+  const names = [command, ...extensions.map((extension) => command + extension)].filter((name) =>
+    runnable.includes(win32.extname(name).toLowerCase()),
+  );
+  const files = folders
+    .filter((folder) => win32.isAbsolute(folder))
+    .flatMap((folder) => names.map((name) => win32.join(folder, name)));
+  return files.find(isPresent) ?? systemProgram(command);
+}
+
+/** A program of Windows itself. */
+export function systemProgram(path: string): string {
+  return win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', path);
+}
+
+export function isBatchFile(file: string): boolean {
+  return /\.(cmd|bat)$/i.test(file);
+}
+
+/** Names are read in any case. Of several spellings, Node passes on the first in sort order. */
+function variable(env: Environment, name: string): string | undefined {
+  const [spelling] = Object.keys(env)
+    .filter((key) => key.toUpperCase() === name)
+    .sort();
+  return spelling === undefined ? undefined : env[spelling];
+}
+
+/** The link is not followed, since that fails for an app execution alias such as `python.exe`. */
+function isPresent(file: string): boolean {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false })?.isDirectory() === false;
+  } catch {
+    return false;
+  }
+}
