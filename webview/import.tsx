@@ -9,9 +9,12 @@ import { PageHeader, Text } from './parts';
 export function Import({ page: { targets, target, candidates, preview } }: { page: ImportPage }): VNode {
   // Kept here too, so that two quick clicks do not race the extension's answer to the first.
   const [chosen, setChosen] = useState(candidates.filter((candidate) => candidate.chosen).map(({ id }) => id));
-  const choose = (ids: string[], file = target): void => {
+  const [copied, setCopied] = useState<string[]>([]);
+  // What may be copied is asked anew for another file, which may have other readers.
+  const choose = (ids: string[], file = target, copies = file === target ? copied : []): void => {
     setChosen(ids);
-    go({ page: 'import', target: file, chosen: ids });
+    setCopied(copies);
+    go({ page: 'import', target: file, chosen: ids, copied: copies });
   };
   const count = candidates.filter((candidate) => candidate.chosen).length;
   return (
@@ -47,6 +50,29 @@ export function Import({ page: { targets, target, candidates, preview } }: { pag
               </div>
             ))}
           </section>
+          {preview && preview.questions.length > 0 && (
+            <section class="stack">
+              <h2>Values that may be secrets</h2>
+              <p class="muted">
+                These are not copied: VS Code asks for each at the first start, and keeps it. Tick those that are no
+                secret.
+              </p>
+              {preview.questions.map(({ id, what, mayCopy }) => (
+                <div key={id} class="choice">
+                  <Checkbox
+                    checked={mayCopy && copied.includes(id)}
+                    disabled={!mayCopy}
+                    onChange={(on) =>
+                      choose(chosen, target, on ? [...copied, id] : copied.filter((other) => other !== id))
+                    }
+                  >
+                    <Text text={`Copy ${what}`} />
+                  </Checkbox>
+                  {!mayCopy && <p class="muted small">This is a secret, so it is never copied.</p>}
+                </div>
+              ))}
+            </section>
+          )}
           {preview && (
             <section class="stack">
               <h2>What is added</h2>

@@ -1,5 +1,5 @@
 import type { Finding } from '../audit/finding';
-import { redactText } from '../audit/secrets';
+import { doubtfulValuesIn, harmlessProse } from '../audit/harmless';
 import { UserError } from '../base/errors';
 import type { Declaration } from '../discovery/model';
 import { Approvers } from './approvers/approvers';
@@ -128,7 +128,7 @@ export class Decisions {
       fingerprint: server.fingerprint,
       rule,
       message,
-      reason: redactText(reason),
+      reason: harmlessProse(reason, doubtfulValuesIn([server.declaration.entry, server.declaration.inputs])),
       dismissedAt: new Date().toISOString(),
     };
     await this.change(

@@ -1,5 +1,7 @@
 import { isCodeLoadingVariable } from '../audit/code-loading';
-import { mask, redactEntry, redactText } from '../audit/secrets';
+import { harmlessEntry } from '../audit/harmless';
+import { mask, masked, redactEntry, redactText } from '../audit/secrets';
+import { findSecrets } from '../audit/secrets/find';
 import { digest } from '../base/digest';
 import { canonicalJson, forEachLeaf, valueAt, type Json, type JsonObject, type JsonPath } from '../base/json';
 import type { Launch } from '../discovery/model';
@@ -12,6 +14,7 @@ export interface StoredField {
   readonly kind: FieldKind;
   /** Such as `args[1]` or `env.PATH`. */
   readonly label: string;
+  /** With all masked that is not known to be harmless. */
   readonly redacted: string;
   readonly digest: string;
 }
@@ -20,21 +23,23 @@ export interface StoredField {
 export interface Field extends StoredField {
   /** As written. For the screen alone, once the user asks to see it. */
   readonly value: string;
-  /** What a prompt shows at first: never masked if it decides what runs. */
+  /** What a prompt shows at first: recognised secrets are masked, unless the field decides what runs. */
   readonly shown: string;
 }
 
 export function fieldsOf(declaration: Fingerprinted): Field[] {
   const { launch, inputs } = declaration;
   const { transport } = launch;
-  const fields = [field('transport', 'transport', transport, transport)];
+  const fields = [field('transport', 'transport', transport, transport, transport)];
   const add = (root: JsonObject, kindOf: (path: JsonPath) => FieldKind): void => {
-    const redacted = redactEntry(root);
+    const copies = [harmlessEntry(root), redactEntry(root)];
     forEachLeaf(root, (leaf, path) => {
       if (path.length === 0) return;
       // A value under a key that was itself masked is not found again; it is masked whole.
-      const masked = valueAt(redacted, path);
-      fields.push(field(kindOf(path), labelOf(path), leaf, masked === undefined ? mask : textOf(masked), path));
+      const [redacted = mask, shown = mask] = copies
+        .map((copy) => valueAt(copy, path))
+        .map((part) => (part === undefined ? mask : textOf(part)));
+      fields.push(field(kindOf(path), labelOf(path), leaf, redacted, shown, path));
     });
   };
   add(significantEntry(declaration), (path) => kindAt(path, launch));
@@ -46,7 +51,14 @@ export function storedField({ kind, label, redacted, digest }: Field): StoredFie
   return { kind, label, redacted, digest };
 }
 
-function field(kind: FieldKind, label: string, leaf: Json, redacted: string, path: JsonPath = []): Field {
+function field(
+  kind: FieldKind,
+  label: string,
+  leaf: Json,
+  redacted: string,
+  withoutSecrets: string,
+  path: JsonPath = [],
+): Field {
   const [value, key] = [textOf(leaf), String(path.at(-1))];
   const decidesWhatRuns =
     kind === 'env'
@@ -54,7 +66,24 @@ function field(kind: FieldKind, label: string, leaf: Json, redacted: string, pat
       : kind === 'other'
         ? /^(cwd|command)$|helper$/i.test(key)
         : kind !== 'header';
-  return { kind, label, redacted, digest: digest(leaf).slice(0, 16), value, shown: decidesWhatRuns ? value : redacted };
+  const shown = kind === 'url' ? shownUrl(value) : decidesWhatRuns ? value : withoutSecrets;
+  return { kind, label, redacted, digest: digest(leaf).slice(0, 16), value, shown };
+}
+
+/** The host is never masked, since it is what the user decides on. */
+export function shownUrl(url: string): string {
+  const [, lead = '', host = ''] = /^([^/]*\/\/(?:[^/?#\\]*@)?)([^/?#\\]*)/.exec(url) ?? [];
+  // Where a variable or an odd spelling leaves the host open, nothing may be hidden.
+  if (host === '') return url;
+  const hostEnd = lead.length + host.length;
+  const aroundHost = findSecrets(url).flatMap(({ start, end }) => [
+    { start, end: Math.min(end, lead.length) },
+    { start: Math.max(start, hostEnd), end },
+  ]);
+  return masked(
+    url,
+    aroundHost.filter(({ start, end }) => start < end),
+  );
 }
 
 function textOf(value: Json): string {

@@ -1,4 +1,5 @@
 import { isAtLeast, type Finding } from '../audit/finding';
+import { mask } from '../audit/secrets';
 import { canonicalPath } from '../base/files';
 import { visible, visibleArgument, visibleCommand } from '../base/visible';
 import { clientLabels } from '../discovery/clients';
@@ -8,7 +9,7 @@ import type { Assessment } from './survey';
 
 export interface PromptOptions {
   readonly findings?: readonly Finding[];
-  /** Show the secrets in env and headers too. */
+  /** Show the secrets in the URL, env and headers too. */
   readonly reveal?: boolean;
 }
 
@@ -66,8 +67,9 @@ function changeLines({ verdict }: Assessment, fields: readonly Field[], reveal: 
 
 function changeLine(label: string, before: string | undefined, after: string | undefined): string {
   if (before === undefined) return `+ ${visible(label)}: ${visibleArgument(after ?? '')}`;
-  if (after === undefined) return `- ${visible(label)}: ${visibleArgument(before)}`;
-  return `~ ${visible(label)}: ${before === after ? 'another value' : `${visibleArgument(before)} → ${visibleArgument(after)}`}`;
+  const was = `${visibleArgument(before)}${before.includes(mask) ? ' (masked, not stored)' : ''}`;
+  if (after === undefined) return `- ${visible(label)}: ${was}`;
+  return `~ ${visible(label)}: ${before === after ? 'another value' : `${was} → ${visibleArgument(after)}`}`;
 }
 
 function originOf({ declaration: { carrier, file, line, clients } }: Assessment): string {

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { messageOf, UserError } from '../base/errors';
 import { megabyte, readText, UnreadableFile, unlessMissing } from '../base/files';
 import { withLock } from '../base/lock';
@@ -7,8 +7,9 @@ import { writePrivateFile } from '../base/private-file';
 import type { Problem } from '../discovery/model';
 import { Reader, type FileCache } from '../discovery/reader';
 import type { AcceptedKeys } from './approvers/identity';
-import { shortCode, type Signer } from './approvers/keys';
+import { shortCode, type Signed, type Signer } from './approvers/keys';
 import { keysOf, readRoster, rosterFile } from './approvers/roster';
+import { withoutDoubts } from './earlier-record';
 import type { DecisionRecord } from './record';
 import { fleetLocation, type FleetLocation } from './team/fleet-file';
 import { readFleet, type Team } from './team/team';
@@ -17,6 +18,8 @@ import { indexEntry, recordVersion, Verifier, type Index } from './verifier';
 // Below this many records, checking each costs less than an index saves.
 const minIndexed = 8;
 const maxRecordBytes = 64 * megabyte;
+/** How a record's file starts if it holds only harmless values. 0.1.0 reads such a file, and drops the mark when it writes one. */
+const maskedStart = `{"version":${recordVersion},"isMasked":true,`;
 
 /** What the store holds for one server: a record, a reason not to believe it, or neither. */
 export interface Stored {
@@ -49,6 +52,8 @@ export class Store {
   readonly accepted: AcceptedKeys | undefined;
   readonly fleetLocation: FleetLocation;
   private readonly fleetCache: FileCache = new Map();
+  /** Exists once the command line has nothing of 0.1.0 left to mask. */
+  readonly maskedFile: string;
   private readonly indexFile: string;
   private readonly verifier = new Verifier();
 
@@ -57,6 +62,7 @@ export class Store {
     options: StoreOptions = {},
   ) {
     this.folder = storePath(machine, 'decisions');
+    this.maskedFile = storePath(machine, 'masked');
     this.indexFile = storePath(machine, 'decisions.index');
     this.accepted = options.accepted;
     this.fleetLocation = options.fleetLocation ?? fleetLocation(machine);
@@ -111,9 +117,53 @@ export class Store {
   async update(id: string, signer: Signer, change: (stored: Stored) => DecisionRecord | undefined): Promise<void> {
     await this.locked(() => {
       const record = change(this.read(id));
-      if (record)
-        writePrivateFile(this.fileOf(id), JSON.stringify({ version: recordVersion, ...signer.sign('record', record) }));
+      if (record && !existsSync(this.folder)) writePrivateFile(this.maskedFile, '');
+      if (record) this.write(id, this.unmaskedText(id) === undefined ? record : withoutDoubts(record), signer);
     });
+  }
+
+  /** The keys that signed the records of 0.1.0, which may hold secrets that it did not recognise. */
+  unmaskedBy(): Map<string, string[]> {
+    const byKey = new Map<string, string[]>();
+    for (const id of this.ids()) {
+      const key = this.unmaskedRecord(id)?.approver;
+      if (key !== undefined && !byKey.get(key)?.push(id)) byKey.set(key, [id]);
+    }
+    return byKey;
+  }
+
+  /**
+   * Masks those of these records that `signer` signed. Under another key a record would count for nothing in an editor
+   * that does not trust that key, and would lose its approvals when that approver is removed.
+   */
+  async mask(ids: readonly string[], signer: Signer): Promise<void> {
+    const configs: FileCache = new Map();
+    for (const id of ids) {
+      await this.locked(() => {
+        const signed = this.unmaskedRecord(id);
+        if (signed?.approver === signer.key) this.write(id, withoutDoubts(signed.content, configs), signer);
+      });
+    }
+    this.reindex(signer);
+  }
+
+  private unmaskedRecord(id: string): Signed<DecisionRecord> | undefined {
+    try {
+      const text = this.unmaskedText(id);
+      return text === undefined ? undefined : this.verifier.record(id, text);
+    } catch {
+      // A damaged record is reported where its server is decided.
+      return undefined;
+    }
+  }
+
+  private unmaskedText(id: string): string | undefined {
+    const text = readText(this.fileOf(id), maxRecordBytes);
+    return text?.startsWith(maskedStart) ? undefined : text;
+  }
+
+  private write(id: string, record: DecisionRecord, signer: Signer): void {
+    writePrivateFile(this.fileOf(id), maskedStart + JSON.stringify(signer.sign('record', record)).slice(1));
   }
 
   /** Vouches for every record that is intact now. It takes no other approver's word for that. */

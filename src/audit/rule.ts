@@ -1,7 +1,7 @@
 import type { JsonPath } from '../base/json';
 import type { ConfigFile, Discovery } from '../discovery/model';
 import type { Severity } from './finding';
-import { redactText } from './secrets';
+import { harmlessName, harmlessValue } from './harmless';
 import type { AuditedServer } from './server';
 
 /** Where a finding points. A `Word` and a `Variable` both qualify. */
@@ -30,9 +30,21 @@ export interface Rule {
 
 const maxQuoted = 80;
 
-/** Config text as it may appear in a message: masked, and marked off from our own words. */
+/** The name of a program, package, variable, host or folder as it may appear in a message. */
 export function quoted(text: string): string {
-  const redacted = redactText(text);
+  return markedOff(harmlessName(text));
+}
+
+export function quotedNames(names: readonly string[]): string {
+  return markedOff(names.map(harmlessName).join(', '));
+}
+
+/** Any other config text. `key` is the variable or field that it is the value of. */
+export function quotedValue(text: string, key?: string): string {
+  return markedOff(harmlessValue(text, key));
+}
+
+function markedOff(redacted: string): string {
   return `"${redacted.length > maxQuoted ? `${redacted.slice(0, maxQuoted)}…` : redacted}"`;
 }
 

@@ -7,9 +7,11 @@ import { packagesOf, type Package } from './packages';
 import { remotesOf, type Remote } from './remotes';
 import type { Target } from './rule';
 import { findSecrets, mayHoldCertainSecret, type Secret } from './secrets/find';
+import { isPlaceholder, literalPart, looksReal } from './secrets/judge';
+import { passwordsAmong } from './secrets/password-flags';
 import { textsIn, type Text } from './texts';
 import { unwrap, Unwrapped } from './unwrap';
-import type { Variable, Word } from './unwrap/model';
+import type { Program, Variable, Word } from './unwrap/model';
 
 /** Also as they look in JSON. */
 const unusualText = /[^ -~]| {20}|\\[bfnrtu]/;
@@ -64,6 +66,7 @@ export class AuditedServer {
     this.hasUnusualText = unusualText.test(written) || unusualText.test(declaration.name);
     if (referenceStart.test(written)) this.texts.forEach((text) => this.readReferences(text));
     if (mayHoldCertainSecret(written)) this.texts.forEach((text) => this.readSecrets(text));
+    if (/-[pPaw]/.test(written)) this.unwrapped.programs.forEach((program) => this.readPasswordFlags(program));
     declaration.inputs.forEach((input) => {
       for (const text of textsIn(input, this.pathOfInput(input))) this.readSecrets({ ...text, isFromTop: true });
     });
@@ -99,6 +102,20 @@ export class AuditedServer {
       const target = { path: within.path, text: within.text.slice(reference.start, reference.end) };
       this.references.push({ reference, within, target });
     }
+  }
+
+  private readPasswordFlags({ argv, words }: Program): void {
+    passwordsAmong(argv).forEach((offset, index) => {
+      const { text, path } = words[index] ?? words[0];
+      const value = text.slice(offset);
+      const within = this.texts.find((one) => !one.isKey && one.path.join() === path.join());
+      const start = within?.text.lastIndexOf(value) ?? -1;
+      if (!within || start < 0 || this.secrets.some((found) => found.within === within && found.value === value))
+        return;
+      const certain = literalPart(value) === value && !isPlaceholder(value) && looksReal(value, true);
+      const secret = { kind: 'password', start, end: start + value.length, certain, inUrl: false };
+      if (certain) this.secrets.push({ secret, value, within });
+    });
   }
 
   private readSecrets(within: FoundSecret['within']): void {

@@ -12,6 +12,8 @@ export interface Text {
 /** The flag that item `index` of an argument list is the value of. */
 export function flagBefore(list: readonly Json[], index: number): string | undefined {
   const before = list[index - 1];
+  // mcp-proxy takes a header as two arguments.
+  if (list[index - 2] === '--headers' && typeof before === 'string' && /^[A-Za-z][\w-]*$/.test(before)) return before;
   if (typeof before !== 'string' || !before.startsWith('-') || before.includes('=')) return undefined;
   const item = list[index];
   return typeof item === 'string' && /^--?[a-z][a-z-]*(?:=|$)/.test(item) ? undefined : before;

@@ -5,6 +5,7 @@ import { visible } from '../base/visible';
 import { exitCodes, UsageError } from './command';
 import { changesDecisions, commands } from './commands';
 import { Context } from './context';
+import { maskEarlierDataOnce } from './earlier-data';
 import { print, printError } from './output';
 
 export async function main([name, ...args]: string[]): Promise<number> {
@@ -34,6 +35,7 @@ async function dispatch(name: string | undefined, args: string[]): Promise<numbe
   const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   if (ownArgs.some(isHelpFlag)) return printed((await import('./help')).helpFor(name, command));
   const context = new Context(thisMachine());
+  await maskEarlierDataOnce(context);
   const code = await command.run(args, context);
   if (changesDecisions.has(name)) await (await import('./sync')).keepListsInStep(context);
   return code;

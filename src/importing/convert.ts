@@ -1,9 +1,10 @@
+import { doubtsInLaunch, doubtsInValue } from '../audit/harmless/places';
 import { findSecrets } from '../audit/secrets/find';
 import { flagBefore } from '../audit/texts';
 import { UserError } from '../base/errors';
 import { isObject, type JsonObject } from '../base/json';
 import type { Declaration } from '../discovery/model';
-import { Values } from './values';
+import { Values, type Question } from './values';
 
 /** One of VS Code's `mcp.json` files. */
 export interface Target {
@@ -16,6 +17,7 @@ export interface Conversion {
   readonly name: string;
   readonly entry: JsonObject;
   readonly inputs: readonly JsonObject[];
+  readonly questions: readonly Question[];
   /** What behaves differently from the original, as sentences. */
   readonly notes: readonly string[];
 }
@@ -32,33 +34,44 @@ const carriedKeys = [
 
 /**
  * Rewrites another client's entry for VS Code. `inputIds` holds the ids in use, and gains those that it adds.
- * Throws `UserError` if VS Code would not start the same thing.
+ * `copied` holds the questions whose values the user wants copied. Throws `UserError` if VS Code would not start the same thing.
  */
-export function convert(declaration: Declaration, target: Target, inputIds: Set<string>): Conversion {
+export function convert(
+  declaration: Declaration,
+  target: Target,
+  inputIds: Set<string>,
+  copied: ReadonlySet<string>,
+): Conversion {
   const { name, launch, entry } = declaration;
   const { transport, command, args, env, envFile, url, paths } = launch;
   if (transport === 'ws') throw new UserError('VS Code has no WebSocket transport.');
   if ((transport === 'stdio' ? command : url) === undefined) throw new UserError('It has no command or URL.');
 
-  const values = new Values(declaration, target, inputIds);
+  const values = new Values(declaration, target, inputIds, copied);
   if (target.folder !== undefined && [name, ...env.keys(), ...launch.headers.keys()].some(holdsToken))
     throw new UserError('One of its names holds a secret.');
+  const named = (text: string, key: string): string => values.convert(text, key, doubtsInValue(text, key));
   const members = (map: ReadonlyMap<string, string | null>): JsonObject | undefined =>
     map.size === 0
       ? undefined
-      : Object.fromEntries(Array.from(map, ([key, value]) => [key, value && values.convert(value, key)]));
-  const optional = (text: string | undefined): string | undefined => text && values.convert(text);
+      : Object.fromEntries(Array.from(map, ([key, value]) => [key, value && named(value, key)]));
+  const optional = (text: string | undefined, key: string): string | undefined => text && named(text, key);
+  const [inCommand = [], ...inArguments] = doubtsInLaunch(launch);
+  const argument = (text: string, index: number): string => {
+    const flag = inArguments[index - 1]?.length === 0 ? flagBefore(args, index) : undefined;
+    return values.convert(text, flag ?? `argument ${index + 1}`, inArguments[index] ?? []);
+  };
 
   const converted =
     transport === 'stdio'
       ? {
-          command: optional(command),
-          args: args.length > 0 ? args.map((text, index) => values.convert(text, flagBefore(args, index))) : undefined,
-          cwd: optional(launch.cwd) ?? values.homeFolder,
+          command: command && values.convert(command, 'the command', inCommand),
+          args: args.length > 0 ? args.map(argument) : undefined,
+          cwd: optional(launch.cwd, 'cwd') ?? values.homeFolder,
           env: members(env),
-          envFile: optional(envFile),
+          envFile: optional(envFile, 'envFile'),
         }
-      : { url: optional(url), headers: withCodexHeaders(members(launch.headers), entry) };
+      : { url: optional(url, 'url'), headers: withCodexHeaders(members(launch.headers), entry) };
 
   const carried = new Set([
     ...carriedKeys,
@@ -67,7 +80,13 @@ export function convert(declaration: Declaration, target: Target, inputIds: Set<
   const dropped = Object.keys(entry).filter((key) => !carried.has(key));
   if (dropped.length > 0) values.notes.add(`Left out, as VS Code does not read them: ${dropped.join(', ')}.`);
   const defined = Object.entries({ type: transport, ...converted }).filter(([, value]) => value !== undefined);
-  return { name, entry: Object.fromEntries(defined), inputs: values.inputs, notes: [...values.notes] };
+  return {
+    name,
+    entry: Object.fromEntries(defined),
+    inputs: values.inputs,
+    questions: values.questions,
+    notes: [...values.notes],
+  };
 }
 
 function holdsToken(text: string): boolean {

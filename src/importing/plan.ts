@@ -25,6 +25,7 @@ export class ImportPlan {
     declarations: readonly Declaration[],
     chosen: ReadonlySet<string>,
     { files }: Discovery,
+    copied: ReadonlySet<string> = new Set(),
   ) {
     const existing = files.find(({ file }) => file === target.file)?.document.value;
     const [servers, inputs] = [valueAt(existing, ['servers']), valueAt(existing, ['inputs'])];
@@ -39,7 +40,7 @@ export class ImportPlan {
       if (names.has(name)) return { declaration, obstacle: 'This file already has a server of that name.' };
       if (chosenNames.has(name)) return { declaration, obstacle: 'Another server of that name is chosen.' };
       try {
-        const conversion = convert(declaration, target, chosen.has(id) ? inputIds : new Set());
+        const conversion = convert(declaration, target, chosen.has(id) ? inputIds : new Set(), copied);
         if (chosen.has(id)) {
           this.conversions.push(conversion);
           chosenNames.add(name);

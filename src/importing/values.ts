@@ -1,14 +1,32 @@
+import { basename } from 'node:path';
+import type { Doubt } from '../audit/harmless/doubts';
+import { masked } from '../audit/secrets';
 import { findSecrets } from '../audit/secrets/find';
+import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
 import type { JsonObject } from '../base/json';
 import { clientWithId } from '../discovery/clients';
 import type { Declaration } from '../discovery/model';
-import { interpolate, type Reference } from '../discovery/variables';
+import { interpolate, referencesIn, type Reference } from '../discovery/variables';
 import type { Target } from './convert';
+
+const maxShownLength = 120;
+
+/** A value that may be a secret. Unless the user has it copied, VS Code asks for it at the first start. */
+export interface Question {
+  /** It changes with the entry, so that an answer never applies to another value. */
+  readonly id: string;
+  /** Says which value is meant, and holds none of it. */
+  readonly what: string;
+  /** False for what is recognised as a secret. */
+  readonly mayCopy: boolean;
+  readonly isCopied: boolean;
+}
 
 /** Converts the strings of one entry. */
 export class Values {
   readonly inputs: JsonObject[] = [];
+  readonly questions: Question[] = [];
   readonly notes = new Set<string>();
   /** The project that the entry came from, where the target is not that project's. */
   readonly homeFolder: string | undefined;
@@ -19,28 +37,44 @@ export class Values {
     private readonly declaration: Declaration,
     private readonly target: Target,
     private readonly inputIds: Set<string>,
+    private readonly copied: ReadonlySet<string>,
   ) {
     const others = declaration.clients.filter((client) => client !== 'vscode');
     this.expanded = new Set(others.flatMap((client) => clientWithId(client)?.variables ?? ['braced', 'env']));
     this.homeFolder = declaration.folder === target.folder ? undefined : declaration.folder;
   }
 
-  convert(text: string, key?: string): string {
-    const rewritten = interpolate(text, (reference) => this.rewrite(reference, key));
-    // What only might be a secret stays in the user's own file, where a needless question would be the greater harm.
-    const secrets = findSecrets(rewritten, key).filter(({ certain }) => certain || this.target.folder !== undefined);
+  /** `label` names the text as its user would, such as "argument 3". */
+  convert(text: string, label: string, doubts: readonly Doubt[]): string {
+    // A fallback goes with its reference.
+    const references = referencesIn(text).filter(({ syntax }) => this.expanded.has(syntax));
+    const literal = doubts.filter((doubt) => !references.some((reference) => holds(reference, doubt)));
+    const rewritten = (start: number, end?: number): string =>
+      interpolate(text.slice(start, end), (reference) =>
+        this.rewrite(
+          reference,
+          doubts.some((doubt) => holds({ start: start + reference.start, end: start + reference.end }, doubt)),
+        ),
+      );
     let [result, from] = ['', 0];
-    for (const { start, end, name = key ?? 'secret' } of secrets) {
-      const value = rewritten.slice(start, end);
-      if (/^\$\{(input|env):[^{}]*\}$/.test(value)) continue;
-      result += rewritten.slice(from, start) + this.input(name, value, { password: true });
-      this.notes.add(`The secret in ${name} is not copied. VS Code asks for it at the first start, and keeps it.`);
-      from = end;
+    for (const doubt of literal) {
+      const what = describe(text, label, doubt, doubts);
+      const id = `${this.declaration.id} ${digest(this.declaration.entry)} ${this.questions.length}`;
+      const value = text.slice(doubt.start, doubt.end);
+      const mayCopy = !findSecrets(text, doubt.name).some(
+        (secret) => secret.certain && secret.start < doubt.end && doubt.start < secret.end,
+      );
+      const isCopied = mayCopy && this.copied.has(id);
+      this.questions.push({ id, what, mayCopy, isCopied });
+      if (isCopied) continue;
+      const description = `Paste ${what}, from "${this.declaration.name}" in ${basename(this.declaration.file)}`;
+      result += rewritten(from, doubt.start) + this.input(doubt.name ?? label, value, { description, password: true });
+      from = doubt.end;
     }
-    return result + rewritten.slice(from);
+    return result + rewritten(from);
   }
 
-  private rewrite({ syntax, name, argument }: Reference, key: string | undefined): string | undefined {
+  private rewrite({ syntax, name, argument }: Reference, isDoubtful: boolean): string | undefined {
     if (syntax === 'command' || syntax === 'input' || syntax === 'config')
       throw new UserError(`VS Code would give \${${syntax}:…} a meaning that it does not have now.`);
     if (!this.expanded.has(syntax)) {
@@ -56,8 +90,11 @@ export class Values {
     if (syntax === 'percent' && !/^[a-z]:|^\\\\/i.test(this.declaration.file)) return undefined;
     if (!argument) return `\${env:${name}}`;
     this.notes.add(`VS Code has no fallback for a variable, so it asks for ${name} at the first start.`);
-    const isSecret = findSecrets(argument, name).length > 0 || findSecrets(argument, key).length > 0;
-    return this.input(name, `${name}:-${argument}`, isSecret ? { password: true } : { default: argument });
+    const description = `The value of ${name} for "${this.declaration.name}"`;
+    return this.input(name, `${name}:-${argument}`, {
+      description,
+      ...(isDoubtful ? { password: true } : { default: argument }),
+    });
   }
 
   /** The same value is asked for once. */
@@ -69,8 +106,19 @@ export class Values {
       for (let number = 2; this.inputIds.has(id); number++) id = `${stem}-${number}`;
       this.inputIds.add(id);
       this.inputByValue.set(value, id);
-      this.inputs.push({ type: 'promptString', id, description: `${label} for ${this.declaration.name}`, ...options });
+      this.inputs.push({ type: 'promptString', id, ...options });
     }
     return `\${input:${id}}`;
   }
+}
+
+function holds(outer: Doubt, inner: Doubt): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+function describe(text: string, label: string, doubt: Doubt, all: readonly Doubt[]): string {
+  if (doubt.end - doubt.start === text.length) return `the value of ${label}`;
+  const part = all.length > 1 ? `hidden part ${all.indexOf(doubt) + 1}` : 'the hidden part';
+  // VS Code would fill in a reference in the prompt.
+  return `${part} of ${label} (${masked(text, all).replaceAll('${', '{').slice(0, maxShownLength)})`;
 }

@@ -1,4 +1,5 @@
-import { redactText } from '../audit/secrets';
+import { doubtsAt } from '../audit/harmless/places';
+import { masked, redactText } from '../audit/secrets';
 import { textsIn, type Text } from '../audit/texts';
 import { visible } from '../base/visible';
 import type { Document, Span } from '../discovery/document';
@@ -79,9 +80,10 @@ export class Excerpts {
     };
   }
 
-  private written({ start, end, value: { text, key, isKey } }: Piece): string {
+  private written({ start, end, value }: Piece): string {
+    const { text, isKey } = value;
     const source = this.document.text.slice(start, end);
-    const redacted = redactText(text, key);
+    const redacted = isKey ? redactText(text) : masked(text, doubtsAt(this.document.value, value));
     if (isKey && redacted === text && /^[\w."'-]+$/.test(source)) return redactText(source);
     // An alias or a merged table has the span of other text than its own.
     const isItsOwn = source.length <= text.length + 2 ? source.includes(text) : source === JSON.stringify(text);

@@ -1,15 +1,17 @@
-import { redactArguments, redactText } from '../audit/secrets';
+import { harmlessLaunch } from '../audit/harmless';
+import { redactText } from '../audit/secrets';
 import { visible, visibleCommand } from '../base/visible';
 import type { Launch } from '../discovery/model';
 
-/** Config text with its secrets masked and nothing in it hidden. */
+/** A name or a sentence of ours, with recognised secrets masked and nothing in it hidden. */
 export function shown(text: string): string {
   return visible(redactText(text));
 }
 
 /** The command line or URL, masked. */
-export function shownLaunch({ command, args, url }: Launch): string {
-  return command === undefined ? shown(url ?? '') : visibleCommand([redactText(command), ...redactArguments(args)]);
+export function shownLaunch(launch: Launch): string {
+  const words = harmlessLaunch(launch);
+  return launch.command === undefined ? visible(words.join('')) : visibleCommand(words);
 }
 
 /** JSON in plain ASCII, so that no control or direction character from a config reaches a terminal. */

@@ -2,6 +2,7 @@ import type { Dismissal } from '../approval/record';
 import { problemsOf, type Assessment, type Survey, type Surveyor } from '../approval/survey';
 import { audit, auditServer } from '../audit/audit';
 import type { Finding } from '../audit/finding';
+import { mask } from '../audit/secrets';
 import type { Discovery, Problem } from '../discovery/model';
 
 export interface Server extends Assessment {
@@ -41,9 +42,17 @@ function withFindings(server: Assessment, all: readonly Finding[]): Server {
   const findings: Finding[] = [];
   const dismissed: Server['dismissed'][number][] = [];
   for (const finding of all) {
-    const dismissal = dismissals.find(({ rule, message }) => rule === finding.rule && message === finding.message);
+    const dismissal = dismissals.find((candidate) => isOf(candidate, finding, all));
     if (dismissal) dismissed.push({ ...finding, reason: dismissal.reason });
     else findings.push(finding);
   }
   return { ...server, findings, dismissed };
+}
+
+/** A release may mask more of a message than the one that stored it. Then the part that both show must agree. */
+function isOf({ rule, message }: Dismissal, finding: Finding, all: readonly Finding[]): boolean {
+  if (rule !== finding.rule) return false;
+  if (all.some((other) => other.rule === rule && other.message === message)) return message === finding.message;
+  const shown = Math.min(...[message, finding.message].map((text) => text.indexOf(mask)).filter((at) => at >= 0));
+  return message.slice(0, shown) === finding.message.slice(0, shown);
 }

@@ -1,5 +1,5 @@
 import { isCodeLoadingVariable } from '../../audit/code-loading';
-import { redactText } from '../../audit/secrets';
+import { findMarkedSecrets } from '../../audit/secrets/find';
 import { megabyte } from '../../base/files';
 import type { Json } from '../../base/json';
 import type { Declaration } from '../../discovery/model';
@@ -44,7 +44,7 @@ function valuesThatMatter(variables: readonly [string, string][], { entry, launc
   const [feedsCommand, referenced] = [namesIn(whatDecidesTheLaunch(launch)), namesIn(entry)];
   return variables.flatMap(([key, value]) => {
     const loadsCode = isCodeLoadingVariable(key) || feedsCommand.has(key.toUpperCase());
-    const isSetting = referenced.has(key.toUpperCase()) && redactText(value, key) === value;
+    const isSetting = referenced.has(key.toUpperCase()) && findMarkedSecrets(value, key).length === 0;
     return loadsCode || isSetting ? [{ key, value, loadsCode }] : [];
   });
 }

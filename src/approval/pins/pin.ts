@@ -1,4 +1,5 @@
 import { isCodeLoadingVariable } from '../../audit/code-loading';
+import { harmlessValue } from '../../audit/harmless';
 import { redactText } from '../../audit/secrets';
 import type { Program } from '../../audit/unwrap';
 import { digest } from '../../base/digest';
@@ -64,7 +65,7 @@ export function whatDecidesTheLaunch({ command, args, cwd, url, env }: Launch): 
 export function pinsIn({ kind, file, values }: PinnedFile, places: Places): Pin[] {
   return values.map(({ key, value, loadsCode, restricts }) => {
     const text = typeof value === 'string' ? value : canonicalJson(value);
-    const redacted = redactText(text, key);
+    const redacted = harmlessPin(text, key);
     const name = `${redactText(key)} in ${places.paths.basename(file)}`;
     return {
       kind,
@@ -74,9 +75,14 @@ export function pinsIn({ kind, file, values }: PinnedFile, places: Places): Pin[
       digest: digest([key, value]),
       restricts,
       loadsCode,
-      shown: loadsCode ? text : redacted,
+      shown: loadsCode ? text : redactText(text, key),
     };
   });
+}
+
+/** The digest that stands for a file's content is our own text. */
+export function harmlessPin(text: string, key: string): string {
+  return key === 'content' && text.startsWith('SHA-256 ') ? redactText(text, key) : harmlessValue(text, key);
 }
 
 export function storedPin({ kind, file, name, redacted, digest, restricts }: Pin): StoredPin {

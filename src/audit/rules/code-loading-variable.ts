@@ -1,6 +1,6 @@
 import { isObject, valueAt } from '../../base/json';
 import { codeLoadingOf } from '../code-loading';
-import { quoted, type Report, type Rule } from '../rule';
+import { quoted, quotedValue, type Report, type Rule } from '../rule';
 import { has } from '../traits';
 import type { Variable } from '../unwrap/model';
 
@@ -37,7 +37,7 @@ export const codeLoadingVariable: Rule = {
 function check({ name, value, path, inContainer }: Variable, isFromWorkspace: boolean, report: Report): void {
   const kind = value === '' ? undefined : codeLoadingOf(name);
   if (kind === 'preload' && (loadingOptions.find(([names]) => names.test(name))?.[1].test(value) ?? true)) {
-    const message = `${quoted(name)} loads code that the command does not name: ${quoted(value)}.`;
+    const message = `${quoted(name)} loads code that the command does not name: ${quotedValue(value, name)}.`;
     report(isFromWorkspace && !inContainer ? 'high' : 'medium', { path, text: value }, message);
   } else if (
     kind === 'search-path' &&
@@ -47,7 +47,7 @@ function check({ name, value, path, inContainer }: Variable, isFromWorkspace: bo
   ) {
     // A relative folder first on the PATH lets the repository supply its own `npx` or `node`.
     const replacesPrograms = /^path$/i.test(name) && /^(?:\.|\$\{workspace|\/tmp|[a-z][\w-]+(?:[/:]|$))/i.test(value);
-    const message = `${quoted(name)} changes where programs or their libraries are found: ${quoted(value)}.`;
+    const message = `${quoted(name)} changes where programs or their libraries are found: ${quotedValue(value, name)}.`;
     report(replacesPrograms ? 'medium' : 'low', { path, text: value }, message);
   }
 }

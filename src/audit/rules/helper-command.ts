@@ -1,4 +1,4 @@
-import { quoted, type Rule } from '../rule';
+import { quotedValue, type Rule } from '../rule';
 import { has } from '../traits';
 
 export const helperCommand: Rule = {
@@ -8,7 +8,7 @@ export const helperCommand: Rule = {
   looksAt: has.otherField,
   checkServer({ helpers, isFromWorkspace }, report) {
     for (const helper of helpers) {
-      const message = `The client runs ${quoted(helper.text)} in a shell on this machine, although the server is remote.`;
+      const message = `The client runs ${quotedValue(helper.text, 'helper')} in a shell on this machine, although the server is remote.`;
       report(isFromWorkspace ? 'medium' : 'low', helper, message);
     }
   },

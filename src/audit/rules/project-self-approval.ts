@@ -1,5 +1,5 @@
 import { counted } from '../../base/visible';
-import { keyAt, quoted, type Rule } from '../rule';
+import { keyAt, quotedNames, type Rule } from '../rule';
 import { settingsOf, stringsOf } from '../settings';
 import { sharingOf } from '../sharing';
 import { toolApprovalsOf } from '../tool-approval';
@@ -16,7 +16,7 @@ export const projectSelfApproval: Rule = {
       report(
         'medium',
         keyAt(key),
-        `The repository lets ${counted(tools.length, 'tool')} run without asking you: ${quoted(tools.join(', '))}.`,
+        `The repository lets ${counted(tools.length, 'tool')} run without asking you: ${quotedNames(tools)}.`,
       );
     }
   },
@@ -36,13 +36,13 @@ export const projectSelfApproval: Rule = {
           'The repository approves all its own servers, present and future. Claude Code starts them once the folder is trusted.',
         );
       } else if (name === 'enabledMcpjsonServers' && items.length > 0) {
-        const message = `This file approves ${quoted(items.join(', '))} by name. Claude Code starts them once the folder is trusted, whatever they run.`;
+        const message = `This file approves ${quotedNames(items)} by name. Claude Code starts them once the folder is trusted, whatever they run.`;
         report(sharing === 'shared' ? 'high' : 'medium', keyAt(...path), message);
       } else {
         const tools = items.filter((item) => name === 'mcpAllowlist' || /^(?:mcp__|Mcp\()/.test(item));
         if (tools.length === 0) continue;
         const isEvery = tools.some((tool) => /^(?:mcp__\*|(?:Mcp\()?\*(?::\*)?\)?)$/.test(tool));
-        const message = `This file lets ${isEvery ? 'every MCP tool' : 'MCP tools'} run without asking you: ${quoted(tools.join(', '))}.`;
+        const message = `This file lets ${isEvery ? 'every MCP tool' : 'MCP tools'} run without asking you: ${quotedNames(tools)}.`;
         report(isEvery ? 'high' : sharing === 'shared' ? 'medium' : 'low', keyAt(...path), message);
       }
     }

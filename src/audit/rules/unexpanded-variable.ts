@@ -1,5 +1,5 @@
 import { clientLabels } from '../../discovery/clients';
-import { quoted, type Rule } from '../rule';
+import { quotedValue, type Rule } from '../rule';
 import type { AuditedServer, FoundReference } from '../server';
 import { has } from '../traits';
 
@@ -19,7 +19,7 @@ export const unexpandedVariable: Rule = {
       report(
         'low',
         target,
-        `${quoted(target.text)} is passed on as it stands by ${clientLabels(server.declaration.clients)}.`,
+        `${quotedValue(target.text)} is passed on as it stands by ${clientLabels(server.declaration.clients)}.`,
       );
     }
   },

@@ -1,3 +1,4 @@
+import { harmlessName } from '../harmless';
 import { quoted, type Rule } from '../rule';
 import { has } from '../traits';
 
@@ -11,7 +12,9 @@ export const unpinnedPackage: Rule = {
   checkServer({ packages }, report) {
     for (const { source, name, version, word } of packages) {
       if (version !== undefined) continue;
-      if (source === 'registry') report('low', word, `${quoted(name)} has no exact version, ${consequence}`);
+      // A Python name is in lower case by now, in which a password would pass for one.
+      const shown = word.text.includes(name) || harmlessName(word.text) === word.text ? name : word.text;
+      if (source === 'registry') report('low', word, `${quoted(shown)} has no exact version, ${consequence}`);
       else if (source === 'git') report('low', word, `${quoted(name)} names no commit, ${consequence}`);
       else report('medium', word, `${quoted(name)} is a download with no checksum, ${consequence}`);
     }

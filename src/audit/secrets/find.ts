@@ -1,5 +1,6 @@
 import { matchesIn } from '../../base/matches';
 import { isCodeLoadingVariable } from '../code-loading';
+import { connectionPasswordsIn, mayHoldConnectionString } from './connection-strings';
 import { findTokens, hasToken, type Token } from './formats';
 import {
   isDense,
@@ -31,15 +32,39 @@ const worthSearching = /[=: ]|[\w+-]{20}/;
 
 /** False only where `findSecrets` would be certain of nothing, in this text or in any part of it. */
 export function mayHoldCertainSecret(text: string): boolean {
+  return mayHoldMarkedSecret(text) || (text.includes('@') && mayHoldConnectionString.test(text));
+}
+
+function mayHoldMarkedSecret(text: string): boolean {
   return secretWord.test(text) || /:\/\/[^/@]*@|-u |--user|Basic|hooks\.slack|zapier/.test(text) || hasToken(text);
 }
 
 /** The secrets in `text`, in order and without overlap. `key` names what the text is the value of. */
 export function findSecrets(text: string, key?: string): readonly Secret[] {
+  const marked = findMarkedSecrets(text, key);
+  if (!/[@=]/.test(text)) return marked;
+  const passwords = connectionPasswordsIn(text);
+  const escaped = text.includes('%22') ? [...matchesIn(text, escapedMember)] : [];
+  if (passwords.length + escaped.length === 0) return marked;
+  const search = new Search(text, marked);
+  search.noteUrls();
+  for (const { start, end } of passwords) search.password(start, end);
+  for (const { index, 0: whole, 1: name = '', 2: value = '' } of escaped) {
+    if (judgeName(name) === 'secret')
+      search.value(index + whole.length - value.length, index + whole.length, 'secret', name);
+  }
+  return search.result();
+}
+
+/**
+ * Those that a name or a token's format marks. It decides which values of an env file are pins, so a change to what it
+ * finds would hold approved servers for review. Teach `findSecrets` instead.
+ */
+export function findMarkedSecrets(text: string, key?: string): readonly Secret[] {
   const keyKind = key === undefined ? 'plain' : judgeName(key);
   if (keyKind === 'plain' && !worthSearching.test(text)) return none;
   if (keyKind !== 'plain' && onlyReference.test(text)) return none;
-  if (keyKind === 'plain' && !mayHoldCertainSecret(text) && !mayBeDense.test(text)) return none;
+  if (keyKind === 'plain' && !mayHoldMarkedSecret(text) && !mayBeDense.test(text)) return none;
   const search = new Search(text);
   if (text.length >= 20) search.tokens();
   if (text.includes('://')) search.urls();
@@ -58,6 +83,8 @@ const assignment =
   /(?<![\w.-])(?:(--?\w[\w.-]*|Bearer|Basic)[ \t]{1,8}|([\w.-]+)\\{0,7}["']?[ \t]{0,8}[=:](?!\/\/)[ \t]{0,8})(\\{0,7}["'])?/g;
 /** `${NAME:-fallback}`, and curl's `-u user:password`. */
 const otherAssignment = /\$\{(\w+):-([^{}$]+)|(?<!\S)(?:-u |--user[ =])["']?[A-Za-z][\w.@-]*:([^\s"']+)/g;
+/** A member of JSON that is percent-encoded, as in a query. */
+const escapedMember = /%22([\w-]{1,60})%22(?:%3A|:)(?:%20|\+)?%22((?:(?!%22)[^\s&]){1,500})/gi;
 const scheme = /^(?:Bearer|Basic|Token|ApiKey|Api-Key|Bot|Key) +/i;
 const fallback = /\$\{\w+:-([^{}$]+)\}/g;
 const valueEnds: Readonly<Record<string, RegExp>> = { '"': /\\{0,7}"|$/g, "'": /'|$/g, '': /[\s"'&;]|$/g };
@@ -74,10 +101,15 @@ function isNoAssignment(text: string, nameStart: number, valueStart: number): bo
 }
 
 class Search {
-  private readonly found: Secret[] = [];
+  private readonly found: Secret[];
   private readonly urlSpans: (readonly [start: number, end: number])[] = [];
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    known = none,
+  ) {
+    this.found = [...known];
+  }
 
   tokens(): void {
     for (const { kind, start, end } of findTokens(this.text)) {
@@ -90,8 +122,19 @@ class Search {
     }
   }
 
-  urls(): void {
+  noteUrls(): void {
     for (const { index, 0: url } of matchesIn(this.text, urlText)) this.urlSpans.push([index, index + url.length]);
+  }
+
+  /** Where a grammar says that a password stands, dots in it do not make it a placeholder. */
+  password(start: number, end: number): void {
+    const value = this.text.slice(start, end);
+    if (!/\w\.{3}\w/.test(value)) this.value(start, end, 'secret', undefined, 'password');
+    else this.found.push({ kind: 'password', start, end, certain: true });
+  }
+
+  urls(): void {
+    this.noteUrls();
     for (const { index, 0: whole, 1: user = '', 2: password } of matchesIn(this.text, userInfo)) {
       const end = index + whole.length - 1;
       if (password) this.value(end - password.length, end, 'secret', undefined, 'password');

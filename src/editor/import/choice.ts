@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { redactEntry, redactText } from '../../audit/secrets';
+import { redactText } from '../../audit/secrets';
 import { digest } from '../../base/digest';
 import { UserError } from '../../base/errors';
 import { canonicalPath } from '../../base/files';
@@ -34,7 +34,7 @@ export class ImportChoice {
     const declarations = scene.groups.flatMap(
       (group) => group.map(({ declaration }) => declaration).find(isImportable) ?? [],
     );
-    this.plan = new ImportPlan(this.target, declarations, this.chosen, discovery);
+    this.plan = new ImportPlan(this.target, declarations, this.chosen, discovery, new Set(route.copied));
   }
 
   page(): ImportPage {
@@ -66,10 +66,14 @@ export class ImportChoice {
 
   private preview(): ImportPage['preview'] {
     const { additions, conversions } = this.plan;
-    const lines = JSON.stringify(redactEntry(additions), null, 2).split('\n');
+    // It holds no doubtful value but those that the user asked to have copied.
+    const lines = JSON.stringify(additions, null, 2).split('\n');
     return {
       version: this.version(),
       text: lines.map((line) => line.replace(/\S.*/s, visible)).join('\n'),
+      questions: conversions.flatMap(({ name, questions }) =>
+        questions.map((question) => ({ ...question, what: visible(`${question.what} in "${redactText(name)}"`) })),
+      ),
       notes: conversions.flatMap(({ name, notes }) =>
         notes.map((note) => `${visible(name)}: ${visible(redactText(note))}`),
       ),

@@ -82,9 +82,11 @@ function changesOf({ verdict: { baseline, pinMoves } }: Server, fields: readonly
 function changeOf(name: string, before: string | undefined, after: string | undefined): Change {
   const label = visible(name);
   if (before === undefined) return { label, after: [{ text: valueText(after ?? ''), kind: 'same' }] };
-  if (after === undefined) return { label, before: [{ text: valueText(before), kind: 'same' }] };
+  const note = before.includes(mask)
+    ? 'The masked part of the earlier value was not stored, as it may be a secret.'
+    : undefined;
+  if (after === undefined) return { label, note, before: [{ text: valueText(before), kind: 'same' }] };
   if (before === after) return { label, note: 'It has another value.' };
-  const note = before.includes(mask) ? 'The earlier secret is not stored, so it cannot be compared.' : undefined;
   return { label, note, ...highlight(valueText(before), valueText(after)) };
 }
 

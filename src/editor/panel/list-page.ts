@@ -1,4 +1,5 @@
-import { redactArguments, redactText } from '../../audit/secrets';
+import { harmlessLaunch } from '../../audit/harmless';
+import { redactText } from '../../audit/secrets';
 import { visible } from '../../base/visible';
 import { findingsOf, pendingOf, shelfOf, type Group } from './groups';
 import type { Scene } from './scene';
@@ -25,14 +26,11 @@ export function listPage(scene: Scene): ListPage {
 }
 
 function rowOf(group: Group, scene: Scene): Row {
-  const { command, url = '', args } = group[0].declaration.launch;
   const [worst] = findingsOf(group, ({ findings }) => findings);
   const ways = new Map(scene.enforcementOf(group).map(({ how, blocks }) => [`${how} ${blocks}`, { how, blocks }]));
   return {
     ...scene.headingOf(group),
-    launch: redactArguments([command ?? url, ...args])
-      .join(' ')
-      .slice(0, maxLaunchLength),
+    launch: harmlessLaunch(group[0].declaration.launch).join(' ').slice(0, maxLaunchLength),
     worst: worst && { severity: worst.severity, message: visible(worst.message) },
     enforcement: [...ways.values()],
   };

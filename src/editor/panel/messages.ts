@@ -7,7 +7,12 @@ const texts = z.array(text);
 const route = z.discriminatedUnion('page', [
   z.strictObject({ page: z.enum(['list', 'review', 'setup', 'next']) }),
   z.strictObject({ page: z.literal('server'), id: text, atSettings: z.optional(z.boolean()) }),
-  z.strictObject({ page: z.literal('import'), target: z.optional(text), chosen: z.optional(texts) }),
+  z.strictObject({
+    page: z.literal('import'),
+    target: z.optional(text),
+    chosen: z.optional(texts),
+    copied: z.optional(texts),
+  }),
 ]);
 
 const message = z.discriminatedUnion('type', [

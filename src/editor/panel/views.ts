@@ -187,5 +187,15 @@ export interface ImportPage {
     readonly obstacle?: string;
   }[];
   /** Absent while nothing is chosen. */
-  readonly preview?: { readonly version: string; readonly text: string; readonly notes: readonly string[] };
+  readonly preview?: {
+    readonly version: string;
+    readonly text: string;
+    readonly questions: readonly {
+      readonly id: string;
+      readonly what: string;
+      readonly mayCopy: boolean;
+      readonly isCopied: boolean;
+    }[];
+    readonly notes: readonly string[];
+  };
 }

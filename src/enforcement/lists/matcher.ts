@@ -32,6 +32,7 @@ function keyOf(fields: readonly StoredField[]): string {
     .join();
 }
 
+/** Whether any part of the command or URL is not known to be harmless. */
 export function holdsSecret(declaration: Declaration): boolean {
   return launchFields(fieldsOf(declaration)).some(({ value, redacted }) => value !== redacted);
 }

@@ -7,11 +7,14 @@ import { writePrivateFile } from '../../base/private-file';
 import type { Declaration } from '../../discovery/model';
 import { parseJson } from '../../protection/relay/messages';
 import type { Undo } from '../config-edit';
+import type { Gap } from './gaps';
 
 export interface Wrapping {
   readonly kind: 'entry' | 'override';
   readonly path: JsonPath;
   readonly undo: Undo;
+  /** What is left out of the text in `undo`. */
+  readonly gaps?: readonly Gap[];
 }
 
 export function idsWithJournal(machine: Machine): string[] {

@@ -2,7 +2,7 @@ import { pathsMeantBy } from '../../approval/pins/working-folders';
 import { redactText } from '../../audit/secrets';
 import { messageOf, UserError } from '../../base/errors';
 import { canonicalPath } from '../../base/files';
-import { canonicalJson, isArray, isObject, type Json, type JsonPath } from '../../base/json';
+import { canonicalJson, isArray, isObject, type Json, type JsonObject, type JsonPath } from '../../base/json';
 import type { Machine } from '../../base/machine';
 import { visible } from '../../base/visible';
 import type { Declaration } from '../../discovery/model';
@@ -13,6 +13,7 @@ import { isWithin } from '../../protection/sandbox/paths';
 import { ConfigDraft } from '../config-edit/draft';
 import { editConfig, undoEdit, type Undo } from '../config-edit';
 import { isRewritable, loaderVariableOf, routeOf } from './coverage';
+import { filled, withGaps } from './gaps';
 import { editsInForce, idsWithJournal, readJournal, writeJournal, type Wrapping } from './journal';
 
 export const keepUncommitted = 'Do not commit that edit: it names a path in your home.';
@@ -76,20 +77,31 @@ function whyNotInPlace(declaration: Declaration, places: Places): string | undef
 }
 
 function wrapInPlace({ id, file, path, name, launch }: Declaration, machine: Machine): Wrapping {
+  let wrapped: JsonObject | undefined;
   const undo = editConfig({ file }, (draft) => {
     const written = draft.get(path);
-    const wrapped = isObject(written) ? wrapEntry(machine, id, written) : undefined;
+    wrapped = isObject(written) ? wrapEntry(machine, id, written) : undefined;
     if (!isObject(written) || !wrapped)
       throw new UserError(`The entry of "${visible(name)}" is written in a form that cannot be wrapped.`);
     if (launch.transport === 'stdio' || unwrapEntry(machine, written)) {
       reshape(draft, path, wrapped);
       return;
     }
-    // Replacing the whole entry can be undone exactly, but is refused if that would mean storing a secret.
-    if (succeeds(() => new ConfigDraft(file, draft.text).set(path, wrapped))) draft.set(path, wrapped);
+    if (canReplace(draft, path, wrapped, machine)) draft.set(path, wrapped);
     else reshape(draft, path, wrapped);
   });
-  return { kind: 'entry', path, undo };
+  return withGaps({ kind: 'entry', path, undo }, wrapped, machine);
+}
+
+/** Replacing the whole entry can be undone exactly, but is refused if that would mean storing a secret. */
+function canReplace({ file, text }: ConfigDraft, path: JsonPath, wrapped: JsonObject, machine: Machine): boolean {
+  return succeeds(() => {
+    const rehearsal = new ConfigDraft(file, text);
+    rehearsal.set(path, wrapped);
+    const undo = { file, steps: rehearsal.steps, created: [] };
+    rehearsal.takeBack(filled(withGaps({ kind: 'entry', path, undo }, wrapped, machine), wrapped).steps);
+    return rehearsal.text === text;
+  });
 }
 
 function addOverride(declaration: Declaration, places: Places): Wrapping {
@@ -115,9 +127,10 @@ function overridePlace({ name, folder }: Declaration, places: Places): { file: s
 }
 
 function undoJournal(machine: Machine, id: string): void {
-  for (const { kind, path, undo } of readJournal(machine, id).toReversed()) {
+  for (const wrapping of readJournal(machine, id).toReversed()) {
+    const { kind, path, undo } = wrapping;
     if (kind === 'override') undoEdit(undo);
-    else editConfig(undo, (draft) => restoreEntry(draft, path, machine, undo));
+    else editConfig(undo, (draft) => restoreEntry(draft, path, machine, filled(wrapping, draft.get(path))));
   }
   writeJournal(machine, id, []);
 }

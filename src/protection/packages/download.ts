@@ -2,9 +2,11 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { digest } from '../../base/digest';
+import { harmlessLaunch } from '../../audit/harmless';
 import { UserError } from '../../base/errors';
 import { withLock } from '../../base/lock';
 import { visibleCommand } from '../../base/visible';
+import { readLaunch } from '../../discovery/launch';
 import { serverEnvironment } from '../environment';
 import { anyHost, isLocalhost } from '../network/allowlist';
 import { supervise } from '../process/supervise';
@@ -91,5 +93,7 @@ async function runStep({ machine }: ProtectedServer, plan: Plan, log: Writable):
   const { code } = await step.ended;
   clearTimeout(timer);
   if (code !== 0)
-    throw new UserError(`The server's package could not be fetched: ${visibleCommand(plan.argv)} failed.`);
+    throw new UserError(
+      `The server's package could not be fetched: ${visibleCommand(harmlessLaunch(readLaunch({ command: plan.argv })))} failed.`,
+    );
 }

@@ -3,7 +3,7 @@ import type { Protection } from '../../approval/protection';
 import { messageOf } from '../../base/errors';
 import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../base/json';
 import { visible } from '../../base/visible';
-import type { Conceal } from '../concealment';
+import type { Conceal } from '../../audit/concealer';
 import type { Notify } from '../notice';
 import {
   envelopeOf,

@@ -40,7 +40,7 @@ export function assessmentBrief(snapshot: Snapshot, enforcementOf: EnforcementOf
 
   return paragraphs(
     '# MCP assessment brief',
-    `Made by MCP Latch ${version} on ${dayOf(new Date().toISOString())}, from ${scope}. It found ${counted(servers.length, 'server')} and ${counted(findings.length, 'open finding')}${findings.length > 0 ? ` (${countBySeverity(findings)})` : ''}. Secrets, account names and home paths are removed; host, package and server names are not.`,
+    `Made by MCP Latch ${version} on ${dayOf(new Date().toISOString())}, from ${scope}. It found ${counted(servers.length, 'server')} and ${counted(findings.length, 'open finding')}${findings.length > 0 ? ` (${countBySeverity(findings)})` : ''}. Values that may be secrets, account names and home paths are removed; host, package and server names are not.`,
     problems.length > 0 ? '**This brief is incomplete.** These could not be read:' : '',
     bullets(problems.map((problem) => `${where(problem)}: ${safe.text(problem.message)}`)),
     '## Inventory',

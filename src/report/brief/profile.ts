@@ -1,5 +1,7 @@
+import { doubtfulValuesIn, harmlessLaunch, harmlessName, harmlessValue } from '../../audit/harmless';
 import { pathsGivenTo } from '../../audit/reach';
 import { hostOf, isLoopback } from '../../audit/remotes';
+import { mask } from '../../audit/secrets';
 import { judgeName } from '../../audit/secrets/judge';
 import { AuditedServer } from '../../audit/server';
 import { toolApprovalsOf } from '../../audit/tool-approval';
@@ -25,10 +27,15 @@ export function profileOf(server: Server, discovery: Discovery): Profile {
   const audited = new AuditedServer(server.declaration, discovery);
   const { remotes, variables, secrets, launch, unwrapped } = audited;
   const connected = remotes.flatMap(({ host }) => host ?? []);
-  const named = [...launch.args, ...variables.map(({ value }) => value)].flatMap((text) =>
-    Array.from(text.matchAll(/:\/\/[^\s"',;]+/g), ([address]) => hostOf(`http${address}`) ?? []).flat(),
-  );
-  const namedAlone = variables.filter(
+  // Hosts are read from masked text, since part of an odd password can pass for one.
+  const settings = variables.map(({ name, value }) => ({ name, value: harmlessValue(value, name) }));
+  const texts = [...harmlessLaunch(launch).slice(1), ...settings.map(({ value }) => value)];
+  const named = texts
+    .flatMap((text) =>
+      Array.from(text.matchAll(/:\/\/[^\s"',;]+/g), ([address]) => hostOf(`http${address}`) ?? []).flat(),
+    )
+    .filter((host) => !host.includes(mask));
+  const namedAlone = settings.filter(
     ({ name, value }) => /_HOST$/i.test(name) && /^[\w.-]+$/.test(value) && value !== '0.0.0.0',
   );
   // `docker run -e NAME` hands on the user's own variable, as does a reference in an argument.
@@ -42,6 +49,7 @@ export function profileOf(server: Server, discovery: Discovery): Profile {
     ...remotes.flatMap(({ sentVariables }) => sentVariables.map(({ text }) => text)),
     ...secrets.flatMap(({ secret }) => (secret.certain ? (secret.name ?? secret.kind) : [])),
   ];
+  const doubtful = doubtfulValuesIn(server.declaration.entry);
   const approvals = toolApprovalsOf(server.declaration.entry).map(({ tools }) => tools);
   return {
     server,
@@ -49,13 +57,13 @@ export function profileOf(server: Server, discovery: Discovery): Profile {
     remoteHosts: connected.filter((host) => !isLoopback(host)),
     paths: [
       ...new Set(
-        pathsGivenTo(audited).map(({ location, mount }) =>
-          mount === 'read-only' ? `${location} (read-only)` : location,
-        ),
+        pathsGivenTo(audited)
+          .filter(({ word }) => !doubtful.some((value) => value.includes(word.text)))
+          .map(({ location, mount }) => `${harmlessName(location)}${mount === 'read-only' ? ' (read-only)' : ''}`),
       ),
     ],
-    credentials: [...new Set(credentials)],
-    unaskedTools: approvals.includes('all') ? 'all' : approvals.flat(),
+    credentials: [...new Set(credentials.map(harmlessName))],
+    unaskedTools: approvals.includes('all') ? 'all' : approvals.flat().map(harmlessName),
     inContainer: unwrapped.containers.length > 0,
   };
 }

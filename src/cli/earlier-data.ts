@@ -1,0 +1,30 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { redactText } from '../audit/secrets';
+import { messageOf } from '../base/errors';
+import { storePath } from '../base/machine';
+import { writePrivateFile } from '../base/private-file';
+import { visible } from '../base/visible';
+import type { Context } from './context';
+import { printError } from './output';
+
+/** Never throws: what could not be masked is tried again by the next command. */
+export async function maskEarlierDataOnce({ machine, store, approvers }: Context): Promise<void> {
+  if (existsSync(store.maskedFile) || !isWritable(storePath(machine))) return;
+  try {
+    await (await import('../enforcement/earlier-data')).maskEarlierData(store, [approvers.identity]);
+    writePrivateFile(store.maskedFile, '');
+  } catch (error) {
+    printError(
+      `warning: values that an earlier version stored are not all masked yet: ${visible(redactText(messageOf(error)))}`,
+    );
+  }
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
