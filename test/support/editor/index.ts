@@ -46,6 +46,9 @@ const quietSettings = {
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
   'remote.autoForwardPorts': false,
+  // code-server's agent host is a remote one, which gets no policy helper.
+  'chat.defaultToCopilotHarness': false,
+  'chat.editor.preferCopilotHarness': false,
   'git.enabled': false,
   'json.schemaDownload.enable': false,
 };
