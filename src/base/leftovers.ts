@@ -20,7 +20,7 @@ export function clearIfAbandoned(file: string, name: string): boolean {
   return true;
 }
 
-function hasEnded(pid: number): boolean {
+export function hasEnded(pid: number): boolean {
   try {
     process.kill(pid, 0);
     return false;

@@ -2,6 +2,7 @@ import { approverReport } from '../approval/approvers/report';
 import { problemsOf } from '../approval/survey';
 import { redactText } from '../audit/secrets';
 import { counted, visible } from '../base/visible';
+import { helperOnDisk } from '../enforcement/agent-host/registration';
 import { describeCollision, distinctCollisions } from '../enforcement/collisions';
 import { readLedger } from '../enforcement/ledger';
 import { overviewOfClients, type ClientOverview } from '../enforcement/overview';
@@ -18,7 +19,8 @@ export const command: Command = {
   usage: '[folder] [--format text|json]',
   details: [
     'Exits 1 if a deny list is off or ignored, an unapproved server is missing from one,',
-    'or a protected entry no longer goes through the launcher. It changes nothing.',
+    "VS Code's policy helper is gone, or a protected entry no longer goes through the launcher.",
+    'It changes nothing.',
   ],
   examples: ['mcp-latch doctor', 'mcp-latch doctor --format json'],
   run(args, context) {
@@ -38,6 +40,7 @@ export const command: Command = {
     const sandboxFault = whyNoSandbox(machine);
     const approvers = approverReport(context.store, context.approvers);
     const problems = problemsOf(survey, servers);
+    const hasLostHelper = helperOnDisk(machine)?.lostIn !== undefined;
     const isEnforcing = clients.every(
       ({ file, how, notEnforced }) =>
         file === undefined || (how !== 'watching only' && notEnforced.every(({ isSpared }) => isSpared)),
@@ -65,6 +68,9 @@ export const command: Command = {
         '',
         ...collisions.map((collision) => `warning: ${collision}`),
         ...lapses.map(lapseWarning),
+        ...(hasLostHelper
+          ? ["warning: VS Code's policy helper is gone, so chat starts any server. Open the editor."]
+          : []),
         `Shell set-up: ${shells.map(visible).join(', ') || 'none, so clients go through "mcp-latch exec" only when you type it'}`,
         `Sandbox: ${sandboxFault ?? 'available'}`,
         ...approvers.lines,
@@ -73,7 +79,7 @@ export const command: Command = {
       print(lines.join('\n'));
       printProblems(problems);
     }
-    if (!isEnforcing || !approvers.isSound || lapses.length > 0) return exitCodes.needsAttention;
+    if (!isEnforcing || hasLostHelper || !approvers.isSound || lapses.length > 0) return exitCodes.needsAttention;
     return problems.length > 0 ? exitCodes.failed : exitCodes.fine;
   },
 };

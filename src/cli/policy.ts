@@ -2,7 +2,7 @@ import { problemsOf } from '../approval/survey';
 import { canonicalJson, type JsonObject } from '../base/json';
 import type { ClientId, Declaration } from '../discovery/model';
 import { holdsSecret, launchMatcher } from '../enforcement/lists/matcher';
-import { exitCodes, oneOf, parseOptions, required, type Command } from './command';
+import { exitCodes, oneOf, parseOptions, required, UsageError, type Command } from './command';
 import { nameOf, print, printError, printProblems } from './output';
 
 const policies = {
@@ -20,21 +20,36 @@ const readers: Readonly<Record<Target, readonly ClientId[]>> = {
   copilot: ['copilot-cli', 'vscode'],
 };
 
+/** `revision` is only there to be changed, which makes VS Code ask again. */
+const helperOptions = {
+  helper: { type: 'boolean' },
+  editor: { type: 'string' },
+  revision: { type: 'string' },
+} as const;
+
 export const command: Command = {
   summary: 'Print the approved launches as a managed allowlist',
-  usage: '<vscode|claude-code|copilot> [folder]',
+  usage: '<vscode|claude-code|copilot> [folder] | copilot --helper',
   details: [
     "vscode       the value of VS Code's ChatAllowedMcpServers policy",
     "claude-code  keys for Claude Code's managed-settings.json",
     "copilot      keys for Copilot's managed-settings.json, which VS Code's agent host obeys too",
     '',
     'Such a list compares the command line or URL alone, so a change to "env" passes it.',
+    '',
+    "--helper     be Copilot's policy helper: read its request on stdin, and deny the unapproved",
+    '             servers of that chat. The extension registers it, with --editor and --revision',
   ],
   examples: ['mcp-latch policy claude-code > managed-settings.json'],
-  run(args, context) {
-    const [name, folder] = parseOptions(args, {}, 2).positionals;
+  async run(args, context) {
+    const { values, positionals } = parseOptions(args, helperOptions, 2);
+    const [name, folder] = positionals;
     const given = required(name, '<client>');
     const client = oneOf(given === 'claude' ? 'claude-code' : given, ['vscode', 'claude-code', 'copilot'], '<client>');
+    if (values.helper && client === 'copilot' && folder === undefined)
+      return (await import('./policy-helper')).answerRuntime(context.machine, values.editor);
+    if (Object.keys(values).length > 0)
+      throw new UsageError('The helper is "policy copilot --helper", with no folder.');
     const survey = context.survey(folder, { readBy: readers[client] });
     const servers = survey.assessAll();
     const approved = servers
@@ -62,7 +77,7 @@ export const command: Command = {
 function whyNotListed(declaration: Declaration, client: Target): string | undefined {
   const { command, args, url } = declaration.launch;
   if (command === undefined && url === undefined) return 'it has no command or URL';
-  if (holdsSecret(declaration)) return 'its command or URL holds a secret';
+  if (holdsSecret(declaration)) return 'its command or URL may hold a secret';
   if (url?.includes('*')) return 'the "*" in its URL would match other addresses';
   const hasVariable = [command, url, ...args].some((text) => text?.includes('${'));
   if (hasVariable && (client !== 'claude-code' || declaration.carrier === 'plugin')) {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { counted } from '../base/visible';
+import { agentHostState, guardChatEffect, guardChatLabel, whyChatIsUnguarded } from './agent-host/state';
 import type { GateState, Latch } from './latch';
 import { countPending } from './panel/groups';
 
@@ -14,18 +15,40 @@ export function showStatusBar(latch: Latch): void {
   item.name = 'MCP Latch';
   item.command = 'mcpLatch.review';
 
+  const guard = latch.own(vscode.window.createStatusBarItem('mcpLatch.guardChat', vscode.StatusBarAlignment.Left));
+  guard.name = `MCP Latch: ${guardChatLabel}`;
+  guard.text = `$(warning) ${guardChatLabel}`;
+  guard.command = 'mcpLatch.guardChat';
+  guard.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+
   const update = (): void => {
-    const { mode, detail } = latch.gate.value;
+    const gate = latch.gate.value;
+    const unguarded = gate.mode === 'blocking' ? whyChatIsUnguarded() : undefined;
+    const isTesting = gate.mode === 'blocking' && agentHostState.value?.mode === 'testing';
+    const mode = unguarded === undefined ? modes[isTesting ? 'testing' : gate.mode] : 'not blocking in chat';
+    const detail = [gate.detail, unguarded ?? aboutAgentHost()].filter(Boolean).join(' ');
     const pending = latch.snapshot.value ? countPending(latch.snapshot.value) : 0;
     const problems = latch.snapshot.value?.problems.length ?? 0;
-    const parts = [modes[mode], pending > 0 && `${pending} to review`, problems > 0 && counted(problems, 'error')];
+    const parts = [mode, pending > 0 && `${pending} to review`, problems > 0 && counted(problems, 'error')];
     const summary = parts.filter(Boolean).join(', ');
     item.text = `$(shield) MCP: ${summary}`;
     item.tooltip = detail;
     item.accessibilityInformation = { label: `MCP Latch: ${summary}. ${detail}` };
+
+    guard.tooltip = `${unguarded ?? ''} Click to change your settings. ${guardChatEffect}`;
+    if (unguarded === undefined) guard.hide();
+    else guard.show();
   };
   latch.snapshot.onDidChange(update);
   latch.gate.onDidChange(update);
+  agentHostState.onDidChange(update);
   update();
   item.show();
+}
+
+function aboutAgentHost(): string | undefined {
+  const state = agentHostState.value;
+  return state?.mode === 'watching'
+    ? `A chat that you start in the agent host is not guarded. ${state.detail}`
+    : state?.detail;
 }

@@ -14,7 +14,7 @@ import { mayStart } from './protect/coverage';
 export function collisionsIn(list: List, wanted: Map<string, WantedEntry>, looks: Looks, ledger: Ledger): Collision[] {
   const causesNaming = (name: string): WantedEntry['causes'] =>
     wanted.get(digest(list.byName(name) ?? null))?.causes ?? [];
-  if (list.allows || wanted.size === 0) return [];
+  if (wanted.size === 0) return [];
 
   const inView = Object.values(ledger.coverage).flatMap(({ workspace }) => [...looks.at(workspace).servers.values()]);
   const seen = new Set(inView.map(({ declaration }) => declaration.id));

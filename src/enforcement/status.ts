@@ -1,8 +1,10 @@
 import type { Assessment, Survey, Surveyor } from '../approval/survey';
 import { messageOf } from '../base/errors';
+import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
 import { clientLabels } from '../discovery/clients';
 import type { ClientId, Declaration } from '../discovery/model';
+import { helperOnDisk } from './agent-host/registration';
 import { isDisabledInConfig } from './disable';
 import { readLedger, type Ledger } from './ledger';
 import { stateOfList, type ListState } from './list-state';
@@ -13,7 +15,8 @@ import { Looks } from './looks';
 import { Planner } from './plan';
 import { agentHost, loaderVariableOf, whyHeld } from './protect/coverage';
 
-export type Mechanism = 'at launch' | "by the client's deny list" | 'the client asks itself' | 'watching only';
+export type Mechanism =
+  'at launch' | 'when a chat starts' | "by the client's deny list" | 'the client asks itself' | 'watching only';
 
 /** How a block is enforced for one client. */
 export interface Enforcement {
@@ -30,9 +33,17 @@ export interface Enforcement {
   readonly isUnknown?: true;
 }
 
+export interface AgentHostState {
+  /** `blocking` once VS Code has our policy helper for it. */
+  readonly mode: 'testing' | 'blocking' | 'watching';
+  readonly detail: string;
+}
+
 /** What only a running editor knows. */
 export interface EditorState {
   readonly gate: { readonly mode: 'testing' | 'blocking' | 'watching'; readonly detail: string };
+  /** Undefined in an editor that has none. */
+  readonly agentHost?: AgentHostState;
   /** Undefined in Restricted Mode, and in an editor that does not start servers as VS Code does. */
   readonly traits?: EditorTraits;
   /** Why this editor keeps no list, if it does not. */
@@ -52,8 +63,8 @@ const askingClients: Readonly<Record<ClientId, string>> = {
 export const notSynced = 'The deny lists are off. Finish the first review in the editor, or run "mcp-latch sync".';
 const onlyThroughExec = 'Codex has no deny list that a repository cannot undo. Start it with "mcp-latch exec".';
 const unseenGate = 'The extension blocks at launch; the command line cannot see whether it runs.';
-const pastAgentHost =
-  'No list is known to hold there: it turns servers on past Copilot\'s. "Disable in Config" in the panel stops the server.';
+const noHelper = 'No local VS Code has registered its policy helper, which takes a version such as 1.151.';
+const helperLimits = 'In Copilot chats. A change during a chat can start before the next check.';
 
 type Row = Pick<Enforcement, 'how' | 'blocks' | 'detail' | 'isSpared' | 'isUnknown'>;
 
@@ -64,6 +75,7 @@ const byList = (detail?: string): Row => ({ how: "by the client's deny list", bl
 /** Make one for each snapshot: it reads the ledger and each list once, when first asked. */
 export class EnforcementStatus {
   private readonly states = new Map<List, ListState>();
+  private helper: AgentHostState | undefined;
   private loaded: { readonly ledger: Ledger; readonly planner: Planner } | undefined;
 
   constructor(
@@ -76,10 +88,10 @@ export class EnforcementStatus {
   of(server: Assessment): Enforcement[] {
     const { clients, carrier } = server.declaration;
     const rows = clients.map((client) => ({ client, label: clientLabels([client]), ...this.row(client, server) }));
-    const mayHaveAgentHost = this.editor ? this.editor.traits?.hasAgentHost === true : true;
-    if (!clients.includes('vscode') || !mayHaveAgentHost || carrier === 'launch') return rows;
-    const row = this.always(server.declaration) ?? watching(pastAgentHost);
-    return [...rows, { ...agentHost, ...row }];
+    const state = this.editor ? this.editor.agentHost : (this.helper ??= stateOnDisk(this.surveyor.machine));
+    if (!state || !clients.includes('vscode') || (carrier === 'launch' && server.verdict.status === 'approved'))
+      return rows;
+    return [...rows, { ...agentHost, ...(this.always(server.declaration) ?? inAgentHost(server, state)) }];
   }
 
   private always(declaration: Declaration): Row | undefined {
@@ -161,4 +173,27 @@ export class EnforcementStatus {
     const ledger = readLedger(this.surveyor.machine);
     return (this.loaded = { ledger, planner: new Planner(new Looks(this.surveyor), ledger) });
   }
+}
+
+function inAgentHost(server: Assessment, { mode, detail }: AgentHostState): Row {
+  if (server.declaration.carrier === 'launch')
+    return watching('A server that no config declares is not blocked there.');
+  if (mode !== 'blocking') return watching(detail);
+  const held = server.verdict.status === 'approved' ? whyHeld(server, agentHost.client) : undefined;
+  return {
+    how: 'when a chat starts',
+    blocks: true,
+    detail: held === undefined ? helperLimits : `Blocked now: ${held}.`,
+  };
+}
+
+function stateOnDisk(machine: Machine): AgentHostState {
+  const helper = helperOnDisk(machine);
+  if (!helper) return { mode: 'watching', detail: noHelper };
+  return helper.lostIn
+    ? {
+        mode: 'watching',
+        detail: `The policy helper of ${visible(helper.lostIn.settingsFile)} is gone. Open that editor.`,
+      }
+    : { mode: 'blocking', detail: '' };
 }

@@ -1,7 +1,7 @@
 import type { Surveyor } from '../approval/survey';
-import { digest } from '../base/digest';
-import type { Json } from '../base/json';
+import { UserError } from '../base/errors';
 import type { Machine } from '../base/machine';
+import type { Workspace } from '../discovery/model';
 import { Places } from '../discovery/places';
 import { Reader } from '../discovery/reader';
 import { collisionKey, collisionsIn } from './collisions';
@@ -10,8 +10,9 @@ import { bringInStep, recordOf, type ListOutcome } from './list-update';
 import { fileWriter, type ListWriter } from './list-writer';
 import { fileLists, readList } from './lists';
 import type { Coverage, List } from './lists/list';
+import { vscodeDenyList } from './lists/vscode';
 import { Looks } from './looks';
-import { coverageKey, Planner, withoutFolders, type WantedEntry } from './plan';
+import { coverageKey, Planner, withoutFolders } from './plan';
 
 const maxLifted = 1000;
 
@@ -19,14 +20,14 @@ const maxLifted = 1000;
 export interface EditorList {
   readonly list: List;
   readonly writer: ListWriter;
-  /** Entries that the editor needs whatever the servers are. Undefined takes all of ours off the list. */
-  readonly always: readonly Json[] | undefined;
 }
 
 export interface SyncOptions {
   readonly ofEditor?: readonly EditorList[];
   /** For a sync that the user did not ask for, which must not put back what an undo has just removed. */
   readonly onlyIf?: 'isOn' | 'isReviewed';
+  /** Leaves the other clients' files alone, which the user has not agreed to have edited. */
+  readonly onlyEditor?: boolean;
 }
 
 export interface SyncResult {
@@ -40,29 +41,27 @@ export interface SyncResult {
 export function syncLists(
   surveyor: Surveyor,
   current: Coverage,
-  { ofEditor = [], onlyIf }: SyncOptions = {},
+  { ofEditor = [], onlyIf, onlyEditor = false }: SyncOptions = {},
 ): Promise<SyncResult> {
   const { machine } = surveyor;
   return withLedger(machine, async (ledger, save) => {
     if (onlyIf && !ledger[onlyIf]) return { lists: [], collisions: [], dependsOn: [] };
-    ledger.isOn = true;
+    ledger.isOn ||= !onlyEditor;
     for (const coverage of [withoutFolders(current), current]) ledger.coverage[coverageKey(coverage)] = coverage;
     const looks = new Looks(surveyor);
     const planner = new Planner(looks, ledger);
     const { places } = looks.at(current.workspace).survey;
-    const ofFiles = fileLists
+    const ofFiles = (onlyEditor ? [] : fileLists)
       .flatMap((list) => (list.fallback ? [list, list.fallback] : [list]))
       .map((list) => ({
         list,
-        always: [],
         writer: fileWriter({ file: list.file(places), path: list.path }),
       }));
 
     const lists: ListOutcome[] = [];
-    for (const { list, writer, always } of [...ofFiles, ...ofEditor]) {
+    for (const { list, writer } of [...ofFiles, ...ofEditor]) {
       const file = list.file(places);
-      const wanted = always ? planner.wantedIn(list, file) : new Map<string, WantedEntry>();
-      for (const value of always ?? []) wanted.set(digest(value), { value, causes: [] });
+      const wanted = planner.wantedIn(list, file);
       const outcome = await bringInStep(recordOf(ledger, list, file), wanted, writer, ledger, save);
       const fault = (wanted.size > 0 ? faultOnDisk(list, machine) : undefined) ?? outcome.fault;
       lists.push({ ...outcome, fault });
@@ -91,6 +90,19 @@ export function undoLists(machine: Machine, ofEditor: readonly EditorList[] = []
     Object.assign(ledger, { isOn: false, isReviewed: false, collisions: [], lifted: [] } satisfies Partial<Ledger>);
     forgetUnused(ledger);
     return outcomes;
+  });
+}
+
+/** Takes our entries off one list in an editor's settings. Returns whether the list itself was our doing. */
+export function undoList(machine: Machine, id: string, workspace: Workspace, writer: ListWriter): Promise<boolean> {
+  const file = vscodeDenyList.file(new Places(machine, workspace, new Reader()));
+  return withLedger(machine, async (ledger, save) => {
+    const record = ledger.lists.find((list) => list.id === id && list.file === file);
+    if (!record) return false;
+    const { fault } = await bringInStep(record, new Map(), writer, ledger, save);
+    if (fault !== undefined) throw new UserError(fault);
+    forgetUnused(ledger);
+    return record.scaffold.length > 0;
   });
 }
 

@@ -3,6 +3,11 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../base/errors';
 import { canonicalPath, megabyte, readText, unlessMissing } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
+import { editorUserFolders } from '../discovery/editor-folders';
+import { Places } from '../discovery/places';
+import { Reader } from '../discovery/reader';
+import { forgetEditor, notedEditors, notePath } from './agent-host/editors';
+import { unregister } from './agent-host/registration';
 import { readLedger, withLedger } from './ledger';
 import { unwrapAll } from './protect/wrapping';
 import { removeFromShells } from './shell';
@@ -19,30 +24,42 @@ export async function noteInstallation(machine: Machine, extensionPath: string):
   });
 }
 
-/** Unless another copy of the extension remains, takes back every edit. Decisions stay. Returns what failed. */
+/** Takes back this editor's edits, and with the last copy of the extension all. Decisions stay. Returns what failed. */
 export async function uninstall(machine: Machine, extensionPath: string): Promise<string[]> {
   const own = canonicalPath(extensionPath);
-  const folders = [dirname(own), ...readLedger(machine).extensionFolders];
-  if (folders.flatMap(copiesIn).some((copy) => copy !== own)) return [];
-
+  const hasOtherCopy = (folder: string): boolean => copiesIn(folder).some((copy) => copy !== own);
+  const isLast = ![dirname(own), ...readLedger(machine).extensionFolders].some(hasOtherCopy);
   const failures: string[] = [];
-  const steps: (() => unknown)[] = [
-    async () => failures.push(...(await undoLists(machine)).flatMap(({ fault }) => fault ?? [])),
-    () => removeFromShells(machine, ['clients', 'path']),
-    () => {
-      // This throws while any entry still needs the launcher.
-      unwrapAll(machine);
-      for (const name of ['bin', 'lib']) rmSync(storePath(machine, name), { recursive: true, force: true });
-    },
-  ];
-  for (const step of steps) {
+  const attempt = async (step: () => unknown): Promise<void> => {
     try {
       await step();
     } catch (error) {
       failures.push(messageOf(error));
     }
+  };
+
+  for (const editor of notedEditors(machine).filter(({ extensionsFolder }) => !hasOtherCopy(extensionsFolder))) {
+    await attempt(() => {
+      unregister(editor.settingsFile);
+      forgetEditor(machine, editor);
+    });
   }
-  return failures;
+  if (!isLast) return failures;
+
+  // An editor's note may have been deleted with the store.
+  for (const folder of editorUserFolders(new Places(machine, { folders: [] }, new Reader())))
+    await attempt(() => unregister(join(folder, 'settings.json')));
+  const isRegistered = failures.length > 0;
+  await attempt(async () => failures.push(...(await undoLists(machine)).flatMap(({ fault }) => fault ?? [])));
+  await attempt(() => removeFromShells(machine, ['clients', 'path']));
+  await attempt(() => {
+    // This throws while any entry still needs the launcher.
+    unwrapAll(machine);
+    if (isRegistered) return;
+    for (const folder of [storePath(machine, 'bin'), storePath(machine, 'lib'), notePath(machine)])
+      rmSync(folder, { recursive: true, force: true });
+  });
+  return [...new Set(failures)];
 }
 
 /** An editor keeps a removed or outdated copy for a while, and names it in `.obsolete`. */

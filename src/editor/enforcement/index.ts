@@ -4,16 +4,16 @@ import { readLedger } from '../../enforcement/ledger';
 import { EnforcementStatus, type Enforcement } from '../../enforcement/status';
 import { noteInstallation } from '../../enforcement/uninstall';
 import type { Server, Snapshot } from '../../snapshot/snapshot';
+import { agentHostState } from '../agent-host/state';
 import type { Latch } from '../latch';
 import { panelSlots } from '../panel/slots';
 import { configActions } from './disable';
 import { ListKeeper } from './keeper';
+import { removeOldAllowlist } from './old-allowlist';
 import { addToPath, applySetup, markReviewed, pickSetup, setupChoices } from './setup';
-import { chatsPastGate, setting } from './traits';
+import { keepsLists } from './traits';
 
 const remindedKey = 'reminded of set-up';
-const pastGate =
-  'Chat runs in the agent host by default, where no block is proven. Turn "chat.defaultToCopilotHarness" off to chat behind the gate.';
 
 export async function startEnforcement(latch: Latch): Promise<void> {
   let status: EnforcementStatus | undefined;
@@ -23,7 +23,6 @@ export async function startEnforcement(latch: Latch): Promise<void> {
   });
   const update = (): void => {
     status = undefined;
-    panelSlots.setBanner('agent host', chatsPastGate() ? { text: pastGate, tone: 'warning' } : undefined);
     void keeper.sync();
   };
   const rowsOf = (server: Server): Enforcement[] => {
@@ -53,24 +52,24 @@ export async function startEnforcement(latch: Latch): Promise<void> {
     if (snapshot) void latch.attempt(() => remindOfSetup(latch, snapshot));
   });
   latch.gate.onDidChange(update);
+  agentHostState.onDidChange(update);
   latch.own(vscode.workspace.onDidGrantWorkspaceTrust(update));
   latch.own(
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration('mcpLatch.denyLists')) {
-        void latch.attempt(() => (setting('denyLists') ? markReviewed(latch).then(update) : keeper.undo()));
-      } else if (
-        ['mcpLatch', 'chat.mcp', 'chat.defaultToCopilotHarness'].some((key) => event.affectsConfiguration(key))
-      ) {
+        void latch.attempt(() => (keepsLists() ? markReviewed(latch).then(update) : keeper.undo()));
+      } else if (['mcpLatch', 'chat.mcp'].some((key) => event.affectsConfiguration(key))) {
         update();
       }
     }),
   );
   await noteInstallation(latch.machine, latch.context.extensionPath);
+  await removeOldAllowlist(latch);
 }
 
 function needsSetup({ machine }: Latch): boolean {
   try {
-    return setting('denyLists') && !readLedger(machine).isReviewed;
+    return keepsLists() && !readLedger(machine).isReviewed;
   } catch {
     // Each server's status says what is wrong with the ledger.
     return false;

@@ -3,13 +3,16 @@ import { redactText } from '../../audit/secrets';
 import { messageOf } from '../../base/errors';
 import { inert } from '../../base/visible';
 import { readLedger } from '../../enforcement/ledger';
+import { vscodeDenyList } from '../../enforcement/lists/vscode';
 import type { EditorState } from '../../enforcement/status';
 import { syncLists, undoLists, type SyncResult } from '../../enforcement/sync';
 import { SyncLoop } from '../../enforcement/sync-loop';
+import { agentHostState } from '../agent-host/state';
+import { isMoved } from '../gate/moved';
 import type { Latch } from '../latch';
 import { announceCollisions, explainPolicyMessage } from './notices';
 import { settingLists } from './setting-lists';
-import { hasServerLists, setting, traitsOf } from './traits';
+import { hasServerLists, keepsLists, traitsOf } from './traits';
 
 /** Keeps the lists in step from this window, once the user has agreed to that. */
 export class ListKeeper {
@@ -28,6 +31,7 @@ export class ListKeeper {
     const { latch } = this;
     return {
       gate: latch.gate.value,
+      agentHost: agentHostState.value,
       traits: traitsOf(latch),
       whyNoLists: this.whyNoLists(),
       whyNoSetting: hasServerLists(latch) ? undefined : 'Its deny list needs VS Code 1.130 or later.',
@@ -44,15 +48,22 @@ export class ListKeeper {
   }
 
   private whyNoLists(): string | undefined {
-    if (!setting('denyLists')) return 'The setting "mcpLatch.denyLists" is off.';
+    if (!keepsLists()) return 'The setting "mcpLatch.denyLists" is off.';
     return this.latch.isPaired ? undefined : 'This editor is not paired as an approver, so it keeps no deny list.';
   }
 
   private async syncOnce(): Promise<SyncResult | undefined> {
     const { latch } = this;
-    if (this.whyNoLists() !== undefined || !readLedger(latch.machine).isReviewed) return undefined;
+    if (this.whyNoLists() !== undefined) return undefined;
+    const { isReviewed, lists } = readLedger(latch.machine);
+    // For a gate that was moved away, the editor's own list stands in unasked, and is emptied again afterwards.
+    const standsIn = isMoved() || lists.some(({ id }) => id === vscodeDenyList.id);
+    if (!isReviewed && !standsIn) return undefined;
     const coverage = { workspace: latch.workspace(), editor: traitsOf(latch) };
-    const result = await syncLists(latch.surveyor, coverage, { ofEditor: settingLists(latch), onlyIf: 'isReviewed' });
+    const result = await syncLists(latch.surveyor, coverage, {
+      ofEditor: settingLists(latch),
+      ...(isReviewed ? { onlyIf: 'isReviewed' } : { onlyEditor: true }),
+    });
     latch.live?.alsoWatch('deny lists', result.dependsOn);
     this.report(result.lists);
     this.onSynced();

@@ -16,7 +16,7 @@ import {
 import { installLauncher } from '../../protection/installation';
 import type { Latch } from '../latch';
 import type { SetupChoice } from '../panel/views';
-import { changeSetting, hasServerLists, setting } from './traits';
+import { hasServerLists, keepsLists, setKeepsLists } from './traits';
 
 function placesOf(latch: Latch): Places {
   return new Places(latch.machine, latch.workspace(), new Reader());
@@ -27,21 +27,13 @@ export function setupChoices(latch: Latch): SetupChoice[] {
   const places = placesOf(latch);
   const userSettings = hasServerLists(latch) ? [vscodeDenyList.file(places)] : [];
   const profiles = shellProfiles(places);
-  const allowList: SetupChoice = {
-    id: 'allowList',
-    label: 'Let VS Code start only approved servers',
-    detail:
-      'Stops a new "dev" entry from starting before MCP Latch is active. Needs the first choice. Servers from other extensions stop too, until you add them to chat.mcp.allowedServers.',
-    files: userSettings,
-    checked: setting('allowList'),
-  };
   return [
     {
       id: 'denyLists',
       label: 'Block unapproved servers in other clients',
       detail: "Keeps them on each client's own deny list. Only MCP Latch's entries there are ever changed.",
       files: [...fileLists.map((list) => list.file(places)), ...userSettings],
-      checked: setting('denyLists'),
+      checked: keepsLists(),
     },
     {
       id: 'shell',
@@ -50,13 +42,11 @@ export function setupChoices(latch: Latch): SetupChoice[] {
       files: profiles.map(({ file }) => file),
       checked: profiles.some(({ file }) => hasShellFeature(file, 'clients')),
     },
-    ...(hasServerLists(latch) ? [allowList] : []),
   ];
 }
 
 export async function applySetup(latch: Latch, chosen: readonly string[]): Promise<void> {
-  await changeSetting('allowList', chosen.includes('allowList'));
-  await changeSetting('denyLists', chosen.includes('denyLists'));
+  await setKeepsLists(chosen.includes('denyLists'));
   await markReviewed(latch);
   if (chosen.includes('shell')) await install(latch, 'clients');
   else await removeFromShells(latch.machine, ['clients']);

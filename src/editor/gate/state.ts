@@ -1,39 +1,19 @@
 import * as vscode from 'vscode';
-import { canonicalJson } from '../../base/json';
-import { visible } from '../../base/visible';
-import type { Places } from '../../discovery/places';
-import { workspaceSettings } from '../../discovery/resolve';
 import type { GateState, Latch } from '../latch';
 import type { Gate } from './gate';
+import { followMoves, whyMoved } from './moved';
 import { routesMissed } from './self-test';
-
-const movingSettings = ['extensions.experimental.affinity', 'remote.extensionKind'];
 
 /** Keeps `latch.gate` true to what is in force. */
 export async function followGateState(latch: Latch, gate: Gate): Promise<void> {
   let tested = latch.gate.value;
-  let moved: string | undefined;
-  let wasMovedAtLoad: boolean | undefined;
   const publish = (): void => {
+    const moved = whyMoved();
     const state: GateState = moved === undefined ? tested : { mode: 'watching', detail: moved };
     latch.log(state.detail);
     latch.gate.set(state);
   };
-
-  latch.snapshot.onDidChange((snapshot) => {
-    // A setting that was there when the window loaded has done its work, and holds until the next load.
-    if (!snapshot || wasMovedAtLoad) return;
-    const now = movedBy(snapshot.survey.places, latch.context.extension.id);
-    wasMovedAtLoad ??= now !== undefined;
-    if (now === moved) return;
-    moved = now;
-    publish();
-    if (moved)
-      void vscode.window.showWarningMessage('This workspace tries to move MCP Latch out of the way', {
-        modal: true,
-        detail: moved,
-      });
-  });
+  followMoves(latch, publish);
 
   // One test at a time, since they share their probes.
   let lastTest = Promise.resolve();
@@ -73,20 +53,4 @@ function sideOf({ machine }: Latch): string {
   if (remoteName === undefined) return '.';
   const otherSide = uiKind === vscode.UIKind.Web ? 'the browser' : 'your local machine';
   return ` on ${machine.name} (${remoteName}). Servers that run in ${otherSide} are not guarded from this window.`;
-}
-
-/** In another extension host, the gate would not see VS Code's launches. */
-function movedBy(places: Places, extensionId: string): string | undefined {
-  for (const key of movingSettings) {
-    const settings = places.attempt(() => workspaceSettings(key, places, places.folders)) ?? [];
-    const namesUs = (value: unknown): boolean =>
-      canonicalJson(value ?? null)
-        .toLowerCase()
-        .includes(extensionId);
-    const file = settings.find(({ values }) => namesUs(values))?.file;
-    // VS Code applies as much of a broken file as it can read.
-    if (file === undefined && !namesUs(vscode.workspace.getConfiguration().inspect(key)?.workspaceValue)) continue;
-    return `"${key}" in ${visible(file ?? 'the workspace settings')} moves MCP Latch to another extension host, where it cannot block a launch. Remove the setting and reload the window.`;
-  }
-  return undefined;
 }

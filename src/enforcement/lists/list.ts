@@ -8,7 +8,7 @@ import type { ApprovedLaunches } from './matcher';
 export interface EditorTraits {
   /** It has an agent host, which starts the editor's servers past the gate. */
   readonly hasAgentHost: boolean;
-  /** The gate cannot be counted on for any launch: it does not work, or chat goes past it by default. */
+  /** The gate cannot be counted on for any launch: it does not work, or chat goes past it with no helper. */
   readonly bypassesGate: boolean;
 }
 

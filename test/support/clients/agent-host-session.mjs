@@ -3,10 +3,10 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const [modules, forwarded, reconciles] = process.argv.slice(2);
+const [modules, sdk, forwarded, reconciles] = process.argv.slice(2);
 const platform = `${process.platform}-${process.arch}`;
 const { CopilotClient, RuntimeConnection } = await import(
-  pathToFileURL(join(modules, '@github/copilot-sdk/dist/index.js'))
+  pathToFileURL(join(modules, sdk, 'dist/index.js'))
 );
 
 const model = createServer((request, response) => {
@@ -29,7 +29,7 @@ const session = await client.createSession({
   onPermissionRequest: () => ({ kind: 'reject' }),
   ...JSON.parse(forwarded ?? '{}'),
 });
-// Before each turn, the agent host of 1.139 turns on each server that is enabled in VS Code and off in the runtime.
+// Before each turn, the agent host turns on each server that is enabled in VS Code and off in the runtime.
 if (reconciles === 'true') {
   const { servers } = await session.rpc.mcp.list();
   for (const { name } of servers.filter(({ status }) => status === 'disabled')) {
@@ -37,5 +37,7 @@ if (reconciles === 'true') {
   }
 }
 console.log((await session.sendAndWait({ prompt: 'hi' }))?.data.content);
+const failure = (await session.rpc.managedSettings?.get?.())?.policyHelperFailure;
+if (failure) console.log(`The policy helper was ignored: ${failure.diagnostic}`);
 await client.stop();
 process.exit(0);

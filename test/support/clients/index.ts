@@ -114,17 +114,26 @@ export const codex: RealClient = {
   },
 };
 
-/** One chat on the Copilot runtime of VS Code 1.139's agent host, which is handed `servers` as the agent host would. */
-export function agentHostRuntime(servers: Record<string, object>, { reconciles = true } = {}): RealClient {
-  const modules = join(codeServers['1.139']().root, 'lib/vscode/node_modules');
+/**
+ * One chat on the Copilot runtime of VS Code's agent host, which is handed `servers` as the agent host would.
+ * `helper` is the value of `chat.agentHost.copilot.policyHelper`, which takes the runtime of 1.151.
+ */
+export function agentHostRuntime(
+  servers: Record<string, object>,
+  { reconciles = true, helper }: { reconciles?: boolean; helper?: object } = {},
+): RealClient {
+  const modules = join(codeServers[helper ? '1.151' : '1.139']().root, 'lib/vscode/node_modules');
+  const sdk = helper ? '@microsoft/copilot-sdk' : '@github/copilot-sdk';
   const entries = Object.entries(servers).map(([name, entry]) => [name, { type: 'local', tools: ['*'], ...entry }]);
   const options = JSON.stringify({ mcpServers: Object.fromEntries(entries) });
   return {
     ...copilot,
     name: 'node',
     bin: () => join(node24(), 'bin'),
-    env: {},
-    args: [join(__dirname, 'agent-host-session.mjs'), modules, options, String(reconciles)],
+    env: helper
+      ? { COPILOT_CLI_ENABLED_FEATURE_FLAGS: 'POLICY_HELPER', COPILOT_CLI_POLICY_HELPER: JSON.stringify(helper) }
+      : {},
+    args: [join(__dirname, 'agent-host-session.mjs'), modules, sdk, options, String(reconciles)],
   };
 }
 

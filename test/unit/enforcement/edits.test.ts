@@ -57,8 +57,13 @@ describe('the status of a server', () => {
   it('says "at launch" only for a gate that is known to work and can see the launch', () => {
     const declared = (entry) => ['.vscode/mcp.json', { servers: { a: { command: 'node', ...entry } } }] as const;
     const blocking = { gate: { mode: 'blocking', detail: '' }, traits };
+    const withHost = (mode) => ({ ...blocking, agentHost: { mode, detail: '' } });
     assert.equal(rows(...declared({}), blocking).vscode, 'at launch');
-    assert.equal(rows(...declared({}), blocking)['agent-host'], 'watching only');
+    assert.equal(rows(...declared({ dev: {} }), blocking).vscode, 'at launch');
+    assert.equal(rows(...declared({}), blocking)['agent-host'], undefined);
+    assert.equal(rows(...declared({}), withHost('blocking'))['agent-host'], 'when a chat starts');
+    for (const editor of [withHost('testing'), withHost('watching'), undefined])
+      assert.equal(rows(...declared({}), editor)['agent-host'], 'watching only');
     assert.equal(rows(...declared({})).vscode, 'watching only');
     assert.equal(rows(...declared({}), { gate: { mode: 'testing', detail: '' }, traits }).vscode, 'watching only');
     assert.equal(rows(...declared({ args: ['${command:x}'] }), blocking).vscode, 'watching only');

@@ -1,0 +1,92 @@
+import * as vscode from 'vscode';
+import { redactText } from '../../audit/secrets';
+import { messageOf } from '../../base/errors';
+import { visible } from '../../base/visible';
+import { clientsInChat, whyHeldInChat } from '../../enforcement/agent-host/chat';
+import { helperSetting } from '../../enforcement/agent-host/registration';
+import type { AgentHostState } from '../../enforcement/status';
+import type { Snapshot } from '../../snapshot/snapshot';
+import { hasServerLists } from '../enforcement/traits';
+import { clientsStartedHere } from '../gate/host';
+import type { Latch } from '../latch';
+import { panelSlots } from '../panel/slots';
+import type { Prompter } from '../prompter';
+import { followChats } from './chats';
+import { hasHelperSetting, Registrar } from './registrar';
+import {
+  agentHostState,
+  guardChat,
+  guardChatEffect,
+  guardChatLabel,
+  harnessSettings,
+  whyChatIsUnguarded,
+} from './state';
+
+const watching = (detail: string): AgentHostState => ({ mode: 'watching', detail });
+const remote = watching('VS Code gives a remote agent host no policy helper.');
+const tooOld = watching('Blocking there needs the policy helper of a newer VS Code, such as 1.151.');
+const testing: AgentHostState = { mode: 'testing', detail: 'Checking whether servers can be blocked in chat.' };
+const blocking: AgentHostState = { mode: 'blocking', detail: 'In chat they are blocked when a Copilot chat starts.' };
+
+/** Makes `policy copilot --helper` the agent host's policy helper, and keeps `agentHostState` true. */
+export function startAgentHost(latch: Latch, prompter: Prompter): void {
+  if (!hasServerLists(latch)) return;
+  offerToGuardChat(latch);
+  const isRemote = vscode.env.remoteName !== undefined;
+  if (!hasHelperSetting()) return agentHostState.set(tooOld);
+  agentHostState.set(isRemote ? remote : testing);
+  // The user's settings are then on another machine, whose own helper a path of this one would replace.
+  if (isRemote && vscode.env.uiKind === vscode.UIKind.Desktop) return;
+
+  const registrar = new Registrar(latch);
+  let last = Promise.resolve();
+  const register = (revision?: string): void => {
+    last = last.then(async () => {
+      let state = blocking;
+      try {
+        await registrar.register(revision);
+        if (!isRemote && agentHostState.value !== blocking) await registrar.test();
+      } catch (error) {
+        latch.logError(error);
+        state = watching(`Its policy helper is not in place: ${visible(redactText(messageOf(error)))}`);
+      }
+      if (!isRemote && state.detail !== agentHostState.value?.detail) agentHostState.set(state);
+    });
+  };
+  register();
+  latch.own(
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(helperSetting) && register()),
+  );
+
+  // The runtime keeps a chat's answer, so a name that is held anew needs a new runtime.
+  let held: ReadonlySet<string> | undefined;
+  latch.snapshot.onDidChange((snapshot) => {
+    if (!snapshot) return;
+    const before = held;
+    held = heldNames(snapshot);
+    register(before && [...held].some((name) => !before.has(name)) ? String(Date.now()) : undefined);
+  });
+  followChats(latch, prompter);
+}
+
+function heldNames({ servers, survey }: Snapshot): Set<string> {
+  const clients = clientsInChat(clientsStartedHere());
+  const held = servers.filter((server) => whyHeldInChat(server, clients, survey.places.workspace) !== undefined);
+  // A half-typed config is no reason to stop what started approved.
+  return new Set(held.filter(({ verdict }) => verdict.status !== 'invalid').map(({ declaration }) => declaration.name));
+}
+
+function offerToGuardChat(latch: Latch): void {
+  latch.command('guardChat', guardChat);
+  agentHostState.onDidChange(() => {
+    const cause = whyChatIsUnguarded();
+    const action = { label: guardChatLabel, run: guardChat };
+    const text = `${cause ?? ''} Choose ${guardChatLabel}. ${guardChatEffect}`;
+    panelSlots.setBanner('agent host', cause === undefined ? undefined : { text, tone: 'warning', action });
+  });
+  latch.own(
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (harnessSettings.some((key) => change.affectsConfiguration(key))) agentHostState.set(agentHostState.value);
+    }),
+  );
+}
