@@ -36,13 +36,8 @@ export default typescript.config(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/consistent-type-imports': 'error',
-      'no-restricted-syntax': [
-        'error',
-        {
-          selector: 'ExportNamedDeclaration > VariableDeclaration[kind!="const"]',
-          message: 'A chunk copies its exports once: see scripts/split-bundle.mjs.',
-        },
-      ],
+      // A parser that few runs need is loaded at its first use.
+      '@typescript-eslint/no-require-imports': ['error', { allow: ['\\.library$'] }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },

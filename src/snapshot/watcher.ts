@@ -1,4 +1,5 @@
-import { watch as watchPaths, type FSWatcher as Poller } from 'chokidar';
+import type { FSWatcher as Poller } from 'chokidar';
+import { watch as watchPaths } from './chokidar.library';
 import { watch as watchFolder, type FSWatcher } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Routes, spellingOf, type Interest } from './routes';

@@ -1,7 +1,10 @@
-import { ParseError, parseTOML, type AST } from 'toml-eslint-parser';
+import type { AST } from 'toml-eslint-parser';
 import type { Json } from '../../base/json';
 import type { Parsed, Span } from '../document';
 import { TreeBuilder } from './tree';
+import type * as Library from './toml.library';
+
+const toml = (): typeof Library => require('./toml.library') as typeof Library;
 
 /** TOML may add to a table from many places, so tables are gathered first and emitted whole. */
 interface Gathered {
@@ -17,9 +20,9 @@ export function parseToml(text: string): Parsed {
     const whole = { start: 0, end: text.length };
     const root: Gathered = { key: whole, span: whole, members: new Map() };
     try {
-      for (const node of parseTOML(text).body[0].body) gather(root, node);
+      for (const node of toml().parseTOML(text).body[0].body) gather(root, node);
     } catch (error) {
-      if (!(error instanceof ParseError)) throw error;
+      if (!(error instanceof toml().ParseError)) throw error;
       tree.flaw({ offset: error.index, message: `TOML syntax error: ${error.message}` });
     }
     emit(tree, root);

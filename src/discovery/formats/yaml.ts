@@ -1,7 +1,10 @@
-import { isAlias, isMap, isScalar, isSeq, parseDocument, type ParsedNode } from 'yaml';
+import type { ParsedNode } from 'yaml';
 import type { Json } from '../../base/json';
 import type { Parsed, Span } from '../document';
 import { TreeBuilder } from './tree';
+import type * as Library from './yaml.library';
+
+const yaml = (): typeof Library => require('./yaml.library') as typeof Library;
 
 // An alias repeats a value at no cost in bytes, so what aliases add has a limit of its own.
 const maxRepeatedCharacters = 256 * 1024;
@@ -17,7 +20,11 @@ export function parseYaml(text: string, offset = 0): Parsed {
       );
     }
     // The tree finds duplicate keys in linear time, which the library does not.
-    const { contents, errors } = parseDocument(text, { uniqueKeys: false, prettyErrors: false, logLevel: 'silent' });
+    const { contents, errors } = yaml().parseDocument(text, {
+      uniqueKeys: false,
+      prettyErrors: false,
+      logLevel: 'silent',
+    });
     // The library's own messages can quote the source, and with it a secret.
     for (const { code, pos } of errors) {
       tree.flaw({ offset: offset + pos[0], message: `YAML syntax error: ${code.toLowerCase().replaceAll('_', ' ')}` });
@@ -40,16 +47,16 @@ class Emitter {
     const { tree } = this;
     const { start, end } = this.spanOf(written);
     const node = this.resolve(written);
-    if (isSeq<ParsedNode>(node)) {
+    if (yaml().isSeq<ParsedNode>(node)) {
       tree.begin([], start);
       for (const item of node.items) this.emit(item);
       tree.end(end);
-    } else if (isMap<ParsedNode, ParsedNode | null>(node)) {
+    } else if (yaml().isMap<ParsedNode, ParsedNode | null>(node)) {
       tree.begin({}, start);
       for (const { key, value } of node.items) this.emitMember(key, value);
       tree.end(end);
     } else {
-      tree.add(isScalar(node) ? scalarOf(node.value, node.source) : null, start, end);
+      tree.add(yaml().isScalar(node) ? scalarOf(node.value, node.source) : null, start, end);
     }
   }
 
@@ -57,7 +64,7 @@ class Emitter {
     const span = this.spanOf(key);
     const name = this.resolve(key);
     // Some parsers turn a list or binary key into a string, which could then name a server.
-    if (!isScalar(name) || name.tag) this.tree.giveUp(span.start, 'a key must be plain text');
+    if (!yaml().isScalar(name) || name.tag) this.tree.giveUp(span.start, 'a key must be plain text');
     this.tree.key(name.source, span);
     if (name.source === '<<') {
       const message = 'only some clients apply a merge key ("<<"); write the values out';
@@ -71,7 +78,7 @@ class Emitter {
   private resolve(node: ParsedNode): ParsedNode {
     if (!this.targets.has(node)) {
       if (node.anchor) this.anchors.set(node.anchor, node);
-      this.targets.set(node, isAlias(node) ? this.anchors.get(node.source) : node);
+      this.targets.set(node, yaml().isAlias(node) ? this.anchors.get(node.source) : node);
     }
     const target = this.targets.get(node);
     if (!target) this.tree.giveUp(this.spanOf(node).start, 'YAML syntax error: an alias has no anchor');

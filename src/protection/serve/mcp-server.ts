@@ -1,8 +1,8 @@
-import { McpServer, type CallToolResult } from '@modelcontextprotocol/server';
-import * as z from 'zod';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import { version } from '../../../package.json';
 import { bounds, sizeOf } from '../isolate/messages';
 import type { Report } from '../isolate/pool';
+import { McpServer, z } from './sdk.library';
 import { runCode, type Services } from './execution';
 import { defaultLimit, searchTools } from './search';
 

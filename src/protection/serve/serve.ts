@@ -1,4 +1,4 @@
-import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { serveStdio, StdioServerTransport } from './sdk.library';
 import { Store } from '../../approval/store';
 import { Surveyor } from '../../approval/survey';
 import type { Machine } from '../../base/machine';
