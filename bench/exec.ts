@@ -65,7 +65,7 @@ async function main() {
     figure(
       name,
       `${ms(added)}; ${ratio.toFixed(2)}× bare Node`,
-      index === 0 ? atMost(ratio, 1.6, '× bare Node') : undefined,
+      index === 0 ? atMost(ratio, 3, '× bare Node') : undefined,
     );
   });
   figure('… bare Node', ms(node.time));

@@ -104,8 +104,8 @@ async function main() {
     );
     const shares = `${start.toFixed(2)}× the peer's time, ${memory.toFixed(2)}× its memory (${shared.toFixed(2)}× by PSS)`;
     figure(name, `${shown((key) => added(result, key))}; ${shares}`, {
-      text: 'at most 0.5× each, and 0.3 ms a call',
-      isMet: start <= 0.5 && memory <= 0.5 && added(result, 'call') <= 0.3,
+      text: 'at most 0.5× the time and the PSS, and 0.3 ms a call',
+      isMet: start <= 0.5 && shared <= 0.5 && added(result, 'call') <= 0.3,
     });
   }
   figure(

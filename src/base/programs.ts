@@ -13,18 +13,27 @@ export const pathOnlyLookup = { NoDefaultCurrentDirectoryInExePath: '1' } as con
 /**
  * The file that a command stands for on Windows. A bare name is looked for in the absolute folders of `PATH` alone.
  * If it is in none, the result is in the system folder, where starting it fails like any missing program.
+ * A path is completed only if `cwd` is given.
  */
-export function windowsProgram(command: string, env: Environment): string {
-  if (/[\\/:]/.test(command)) return command;
-  const folders = (variable(env, 'PATH') ?? '').replaceAll('"', '').split(';');
+export function windowsProgram(command: string, env: Environment, cwd?: string): string {
   const extensions = variable(env, 'PATHEXT')?.toLowerCase().split(';') ?? runnable;
   const names = [command, ...extensions.map((extension) => command + extension)].filter((name) =>
     runnable.includes(win32.extname(name).toLowerCase()),
   );
+  if (/[\\/:]/.test(command)) {
+    if (cwd === undefined) return command;
+    return names.map((name) => win32.resolve(cwd, name)).find(isPresent) ?? win32.resolve(cwd, command);
+  }
+  const folders = (variable(env, 'PATH') ?? '').replaceAll('"', '').split(';');
   const files = folders
     .filter((folder) => win32.isAbsolute(folder))
     .flatMap((folder) => names.map((name) => win32.join(folder, name)));
   return files.find(isPresent) ?? systemProgram(command);
+}
+
+/** What to start for a program's name on this system. */
+export function programFile(name: string, env: Environment): string {
+  return process.platform === 'win32' ? windowsProgram(name, env) : name;
 }
 
 /** A program of Windows itself. */

@@ -24,11 +24,13 @@ export interface Replacement {
 }
 
 const draftPrefix = '.mcp-latch-draft-';
+const retryDelaysMs = [10, 20, 50, 100, 200, 400, 800, 1600];
 const sweptFolders = new Set<string>();
 
 const causes: Readonly<Record<string, string>> = {
   EACCES: 'it is read-only',
   EPERM: 'it is read-only',
+  EBUSY: 'another program keeps it open',
   EROFS: 'it is read-only',
   ENOSPC: 'the disk is full',
   EDQUOT: 'the disk is full',
@@ -62,13 +64,33 @@ export function replaceFile(
     writeFileSync(draft, content, { flag: 'wx', flush: true, mode: mode ?? (stats ? 0o600 : 0o666) });
     if (stats && process.getuid?.() === 0) chownSync(draft, stats.uid, stats.gid);
     if (stats && mode === undefined) chmodSync(draft, stats.mode);
+    if (!(keepsHardLinks && stats && stats.nlink > 1)) return renamePatiently(draft, file, lastLook);
     if (lastLook?.() === false) return false;
-    if (keepsHardLinks && stats && stats.nlink > 1) overwrite(file, stats.size, content.toString());
-    else renameSync(draft, file);
+    overwrite(file, stats.size, content.toString());
     return true;
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/**
+ * Windows refuses a rename while another program, often a virus scanner, has either file open, so it is tried again for
+ * three seconds. `lastLook` is asked before each try. Returns false if it said no.
+ */
+export function renamePatiently(from: string, to: string, lastLook?: () => boolean): boolean {
+  for (const delayMs of retryDelaysMs) {
+    if (lastLook?.() === false) return false;
+    try {
+      renameSync(from, to);
+      return true;
+    } catch (error) {
+      const isRefused = process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(codeOf(error) ?? '');
+      const isReadOnly = ((statOf(to)?.mode ?? 0o200) & 0o200) === 0;
+      if (!isRefused || isReadOnly) throw error;
+    }
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, delayMs);
+  }
+  throw new UserError(`${to} cannot be written: another program keeps it open, or you may not replace it.`);
 }
 
 /** After each step the file holds the old text or the new, followed at worst by blank lines. */

@@ -2,7 +2,8 @@ import { recordEvent } from '../approval/history';
 import { findServer } from '../approval/lookup';
 import { Surveyor, type Survey } from '../approval/survey';
 import { visible } from '../base/visible';
-import { launch, launchUnprotected } from '../protection/launch';
+import { launch, launchOnTrial, launchUnprotected } from '../protection/launch';
+import { trialFlag, unpack } from '../protection/parcel';
 import { resolveStart, underProtection } from '../protection/resolve';
 import { exitCodes, parseOptions, required, type Command } from './command';
 import type { Context } from './context';
@@ -15,6 +16,7 @@ export const command: Command = {
   details: ['A config entry that "protect" has wrapped uses the long form, which must match what the entry declares.'],
   examples: ['mcp-latch run github'],
   async run(args, context) {
+    if (args.join() === trialFlag) return launchOnTrial(unpack(context.machine));
     const separator = args.includes('--') ? args.indexOf('--') : args.length;
     const { positionals } = parseOptions(args.slice(0, separator), {}, 1);
     const argv = args.slice(separator + 1);

@@ -1,10 +1,14 @@
+import { UserError } from '../base/errors';
 import { megabyte, readBytes, statOf } from '../base/files';
-import type { Machine } from '../base/machine';
+import { storePath, type Machine } from '../base/machine';
+import { posixString } from '../base/posix-string';
+import { powerShellString } from '../base/powershell';
 import type { Places } from '../discovery/places';
-import { launcherPath } from '../discovery/wrapper';
+import { shellLauncherPath } from '../protection/installation';
 import { removeEmptyFolders, rewriteFile } from './config-edit/file';
 import { lineEndingOf } from './config-edit/layout';
 import { withLedger } from './ledger';
+import { windowsProfiles } from './powershell-profiles';
 
 /** `clients` sends the terminal clients through `exec`; `path` puts `mcp-latch` on PATH. */
 export type ShellFeature = 'clients' | 'path';
@@ -17,7 +21,7 @@ export interface ShellProfile {
 
 /** Each snippet does nothing once the launcher or the client is gone. */
 interface Dialect {
-  quote(text: string): string;
+  quote(path: string): string;
   client(program: string, launcher: string): string;
   path(folder: string): string;
 }
@@ -25,7 +29,14 @@ interface Dialect {
 export const shellPrograms = ['claude', 'copilot', 'gemini', 'codex'];
 
 const posix: Dialect = {
-  quote: (text) => `'${text.replaceAll("'", "'\\''")}'`,
+  // Git Bash spells a drive without the colon that would split PATH.
+  quote: (path) =>
+    posixString(
+      path.replace(
+        /^(\w):(\\.*)/,
+        (_, drive: string, rest: string) => `/${drive.toLowerCase()}${rest.replaceAll('\\', '/')}`,
+      ),
+    ),
   client: (program, launcher) =>
     `if [ -x ${launcher} ] && command -v ${program} >/dev/null; then function ${program} { ${launcher} exec -- ${program} "$@"; }; fi`,
   path: (folder) => `case ":$PATH:" in *:${folder}:*) ;; *) export PATH="$PATH":${folder} ;; esac`,
@@ -39,7 +50,7 @@ const fish: Dialect = {
 };
 
 const powerShell: Dialect = {
-  quote: (text) => `'${text.replace(/['\u2018-\u201B]/g, '$&$&')}'`,
+  quote: powerShellString,
   client(program, launcher) {
     const call = `& ${launcher} exec '--' ${program} @args`;
     const body = `if ($MyInvocation.ExpectingInput) { $input | ${call} } else { ${call} }`;
@@ -56,20 +67,13 @@ export function shellProfiles(places: Places): ShellProfile[] {
   const bashFiles =
     machine.platform === 'darwin' ? ['.bash_profile', '.bash_login', '.profile'].map((name) => places.home(name)) : [];
   const bash = bashFiles.find((file) => statOf(file)) ?? bashFiles[0] ?? places.home('.bashrc');
-  const powerShellFolders =
-    machine.platform === 'win32'
-      ? ['PowerShell', 'WindowsPowerShell'].map((name) => places.home('Documents', name))
-      : [places.xdgConfig('powershell')];
+  const powerShellFiles =
+    machine.platform === 'win32' ? windowsProfiles(machine) : [places.xdgConfig('powershell/profile.ps1')];
   const all = [
     { shell: 'bash', file: bash, sign: bash, dialect: posix },
     { shell: 'zsh', file: zsh, sign: zsh, dialect: posix },
     { shell: 'fish', file: places.xdgConfig('fish/config.fish'), sign: places.xdgConfig('fish'), dialect: fish },
-    ...powerShellFolders.map((sign) => ({
-      shell: 'pwsh',
-      file: paths.join(sign, 'profile.ps1'),
-      sign,
-      dialect: powerShell,
-    })),
+    ...powerShellFiles.map((file) => ({ shell: 'pwsh', file, sign: paths.dirname(file), dialect: powerShell })),
   ];
   const login = machine.platform === 'win32' ? 'pwsh' : paths.basename(machine.env.SHELL ?? 'bash');
   return all
@@ -80,11 +84,12 @@ export function shellProfiles(places: Places): ShellProfile[] {
 /** Adds a marked block to the end of each file, in place of an earlier one. The launcher must be installed. */
 export function addToShells(machine: Machine, profiles: readonly ShellProfile[], feature: ShellFeature): Promise<void> {
   return withLedger(machine, (ledger) => {
+    if (machine.platform === 'win32') requireWorkingOnWindows(machine, profiles, feature);
     for (const { file, dialect } of profiles) {
-      const launcher = launcherPath(machine);
+      const launcher = shellLauncherPath(machine, dialect === powerShell ? 'powerShell' : 'posix');
       const lines =
         feature === 'path'
-          ? [dialect.path(dialect.quote(launcher.replace(/[\\/][^\\/]+$/, '')))]
+          ? [dialect.path(dialect.quote(storePath(machine, 'bin')))]
           : shellPrograms.map((program) => dialect.client(program, dialect.quote(launcher)));
       const block = ['', opening(feature), ...lines, closing(feature), ''];
       const created = rewriteFile(
@@ -94,6 +99,17 @@ export function addToShells(machine: Machine, profiles: readonly ShellProfile[],
       ledger.shellFiles[file] ??= { created };
     }
   });
+}
+
+function requireWorkingOnWindows(machine: Machine, profiles: readonly ShellProfile[], feature: ShellFeature): void {
+  if (profiles.length === 0)
+    throw new UserError(
+      'No shell was set up, because PowerShell may not run a profile here. Run "Set-ExecutionPolicy -Scope CurrentUser RemoteSigned" in it, restart the editor and try again.',
+    );
+  if (feature === 'clients' && !statOf(shellLauncherPath(machine, 'powerShell')))
+    throw new UserError(
+      'No shell was set up, because on Windows that needs Node.js 20.19 or later on PATH. Install it, restart the editor and try again.',
+    );
 }
 
 /** Removes our blocks and nothing else. */

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { Assessment } from '../approval/survey';
 import type { Places } from '../discovery/places';
 import { variablesNamed } from './environment';
-import { relayNodeOptions } from './installation';
 import { handoffVariable, pack } from './parcel';
 import { observedStart, underProtection } from './resolve';
 
@@ -43,7 +42,7 @@ export function launcherFor(
     [handoffVariable]: pack(server),
   };
   return {
-    argv: [process.execPath, ...relayNodeOptions, join(__dirname, 'launcher.js')],
+    argv: [process.execPath, join(__dirname, 'launcher.js')],
     cwd: places.machine.home,
     env: new Map(Object.entries(own)),
   };

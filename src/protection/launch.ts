@@ -15,27 +15,31 @@ export async function launch(server: ProtectedServer): Promise<number> {
   const { stdin: input, stdout: output, stderr: log } = process;
   const notify = noticeRecorder(server, (line) => log.write(`${line}\n`));
   const upstream = tieToClient(await startServer(server, log, notify));
-  // What the decision took is a fifth of our own memory, and V8 would keep it for as long as the server runs.
-  setImmediate(() => globalThis.gc?.({ type: 'major', flavor: 'last-resort' }));
   return (await relay({ input, output, log }, upstream, server, notify)).code;
 }
 
 /** For an approved server that has no protection: nothing is held back, but it still ends with its client. */
-export async function launchUnprotected(start: ProtectedServer['start']): Promise<number> {
-  const { stdin, stdout, stderr } = process;
-  let upstream: Upstream;
-  if ('url' in start) {
-    upstream = new RemoteServer(start, []);
+export function launchUnprotected(start: ProtectedServer['start']): Promise<number> {
+  if ('url' in start) return passThrough(new RemoteServer(start, []));
+  const spawned = spawnInGroup(start.command, start.args, start.cwd, { ...start.inherited, ...start.declared });
+  return passThrough(supervise(spawned, Infinity, process.stderr, () => undefined));
+}
+
+/** For a trial start: the server is under its protection, but has no pins yet, and its notices are only printed. */
+export async function launchOnTrial(server: ProtectedServer): Promise<number> {
+  const { stderr } = process;
+  return passThrough(await startServer(server, stderr, ({ message }) => stderr.write(`MCP Latch: ${message}\n`)));
+}
+
+async function passThrough(upstream: Upstream): Promise<number> {
+  const { stdin, stdout } = process;
+  if (upstream instanceof RemoteServer) {
     const send = (line: string): unknown => isObject(parseJson(line)) && upstream.input.write(line);
     stdin.on(
       'data',
       splitLines(send, () => upstream.stop(`The client sent ${tooLarge}.`)),
     );
-  } else {
-    const spawned = await spawnInGroup(start.command, start.args, start.cwd, { ...start.inherited, ...start.declared });
-    upstream = supervise(spawned, Infinity, stderr, () => undefined);
-    stdin.pipe(upstream.input);
-  }
+  } else stdin.pipe(upstream.input);
   stdin.once('end', () => upstream.stop());
   upstream.output.pipe(stdout).on('error', () => upstream.stop());
   return (await tieToClient(upstream).ended).code;

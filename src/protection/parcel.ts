@@ -6,11 +6,13 @@ import type { Protection } from '../approval/protection';
 import type { ProtectedServer } from './server';
 
 export const handoffVariable = 'MCP_LATCH_HANDOFF';
+/** With this alone, `run` makes the trial start of the server in that variable. */
+export const trialFlag = '--trial';
 
 /** Pinned tools can outgrow a variable, so the protection goes in a file, and only its digest goes with the rest. */
 type Parcel = Omit<ProtectedServer, 'machine' | 'protection'> & { readonly digest: string };
 
-/** How the editor's gate tells the launcher of a server that it has just admitted. */
+/** How the editor's gate, or a trial start, tells the launcher of a server that it has just admitted. */
 export function pack({ machine, protection, ...rest }: ProtectedServer): string {
   const [file, text] = [protectionFile(machine, rest.id), JSON.stringify(protection)];
   if (readText(file, maxBytes) !== text) writePrivateFile(file, text);

@@ -21,7 +21,7 @@ export async function startServer(server: ProtectedServer, log: Writable, notify
   const spawned =
     protection.mode === 'confine'
       ? await spawnConfined(machine, await withPackages(local, planFor(local), log), notify)
-      : await spawnInGroup(start.command, start.args, start.cwd, serverEnvironment(start));
+      : spawnInGroup(start.command, start.args, start.cwd, serverEnvironment(start));
   return supervise(spawned, protection.memoryMb, log, notify);
 }
 

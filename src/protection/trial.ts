@@ -2,18 +2,18 @@ import { existsSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { Writable } from 'node:stream';
 import type { ToolPins } from '../approval/protection';
-import { redactText } from '../audit/secrets';
+import { concealerFor, doubtfulValuesOf } from '../audit/concealer';
+import { harmlessProse } from '../audit/harmless';
 import { messageOf, UserError } from '../base/errors';
 import { canonicalPath } from '../base/files';
 import { canonicalJson, type JsonObject } from '../base/json';
 import { visible } from '../base/visible';
-import { concealerFor } from './concealment';
-import type { Notify } from './notice';
 import { forgetPackages } from './packages/download';
+import type { Upstream } from './relay/upstream';
 import { isWithin } from './sandbox/paths';
 import type { ProtectedServer } from './server';
 import { Session } from './session';
-import { startServer } from './start';
+import { startInLauncher } from './trial-launch';
 
 const startSeconds = 60;
 const maxOutput = 2000;
@@ -27,21 +27,23 @@ const everyCapability = {
 };
 
 /** Starts the server under its protection, and returns what it offers. Throws a `UserError` that shows the cause. */
-export async function trialStart(server: ProtectedServer): Promise<ToolPins> {
+export async function trialStart(
+  server: ProtectedServer,
+  start: (server: ProtectedServer, log: Writable) => Upstream = startInLauncher,
+): Promise<ToolPins> {
   let output = '';
   const log = new Writable({
     write(chunk: Buffer, _encoding, done) {
-      output = (output + chunk.toString()).slice(-maxOutput);
+      output = (output + chunk.toString()).slice(-4 * maxOutput);
       done();
     },
   });
-  const notify: Notify = ({ message }) => log.write(`MCP Latch: ${message}\n`);
 
   async function offer(
     greet: 'greet' | 'discover',
     ms: number,
   ): Promise<{ pins: ToolPins; session: Session; took: number }> {
-    const session = new Session(await startServer(server, log, notify), everyCapability);
+    const session = new Session(start(server, log), everyCapability);
     const [signal, started] = [AbortSignal.timeout(ms), performance.now()];
     try {
       await session[greet](signal);
@@ -65,10 +67,14 @@ export async function trialStart(server: ProtectedServer): Promise<ToolPins> {
     if (JSON.stringify(tools).length > maxPinnedBytes) throw new Error('Its tools are too large to pin.');
     return concealerFor(server.start)({ ...pins, tools });
   } catch (error) {
-    const lines = output.split('\n').filter((line) => line.trim() !== '');
-    const shown = lines.map((line) => `\n  ${visible(redactText(line.trim()))}`).join('');
+    const values = doubtfulValuesOf(server.start);
+    const lines = harmlessProse(output, values)
+      .slice(-maxOutput)
+      .split('\n')
+      .filter((line) => line.trim() !== '');
+    const shown = lines.map((line) => `\n  ${visible(line.trim())}`).join('');
     throw new UserError(
-      `The trial start of "${visible(server.name)}" failed, so nothing was changed. ${visible(redactText(messageOf(error)))}${shown}${hintFor(server)}`,
+      `The trial start of "${visible(server.name)}" failed, so nothing was changed. ${visible(harmlessProse(messageOf(error), values))}${shown}${hintFor(server)}`,
     );
   }
 }

@@ -5,6 +5,7 @@ import { fingerprintOf } from '../approval/fingerprint';
 import { megabyte } from '../base/files';
 import { isObject, valueAt } from '../base/json';
 import type { Machine } from '../base/machine';
+import { programFile } from '../base/programs';
 import type { Document } from '../discovery/document';
 import { parseDocument } from '../discovery/formats';
 import { inputFinder } from '../discovery/inputs';
@@ -75,7 +76,6 @@ async function runGit(folder: string, args: readonly string[], machine: Machine)
     GIT_LITERAL_PATHSPECS: '1',
   };
   const guards = ['--no-pager', '--no-replace-objects', '-c', 'core.fsmonitor=', '-C', folder];
-  // Windows looks for a program in the working folder first, so that is never the repository.
   const options = { cwd: machine.home, env, timeout: timeoutMs, maxBuffer: 16 * megabyte, windowsHide: true };
-  return (await promisify(execFile)('git', [...guards, ...args], options)).stdout;
+  return (await promisify(execFile)(programFile('git', env), [...guards, ...args], options)).stdout;
 }

@@ -1,15 +1,15 @@
-import { spawn as spawnDirectly } from 'node:child_process';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import { codeOf, messageOf, UserError } from '../../base/errors';
+import { spawnProgram } from '../../protection/process/spawn';
 
 const fromKeyboard: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const relayed: readonly NodeJS.Signals[] = [...fromKeyboard, 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'];
 
 /** Runs a program on our own terminal and streams, and gives its exit code or the signal that ended it. */
-export async function runInForeground(program: string, args: readonly string[]): Promise<number | NodeJS.Signals> {
-  // On Windows, npm installs a client as a batch file.
-  const spawn = process.platform === 'win32' ? (await import('cross-spawn')).default : spawnDirectly;
+export function runInForeground(program: string, args: readonly string[]): Promise<number | NodeJS.Signals> {
+  // The launcher sets this to run us on the editor's Node. It would turn any Electron program below us into Node too.
+  const env = 'electron' in process.versions ? { ...process.env, ELECTRON_RUN_AS_NODE: undefined } : process.env;
   // A terminal sends these to the program too, and a second Ctrl+C means something else to most clients.
   const hasKeyboard = [0, 1, 2].some(isatty);
   const relay = (signal: NodeJS.Signals): void => {
@@ -17,9 +17,7 @@ export async function runInForeground(program: string, args: readonly string[]):
   };
   const signals = relayed.filter((signal) => signal in constants.signals);
   for (const signal of signals) process.on(signal, relay);
-  // The launcher sets this to run us on the editor's Node. It would turn any Electron program below us into Node too.
-  const env = 'electron' in process.versions ? { ...process.env, ELECTRON_RUN_AS_NODE: undefined } : process.env;
-  const child = spawn(program, args, { stdio: 'inherit', env });
+  const child = spawnProgram(program, args, { stdio: 'inherit', env });
   return new Promise<number | NodeJS.Signals>((resolve, reject) => {
     child.once('exit', (code, signal) => resolve(signal ?? code ?? 0));
     child.once('error', (error) => {

@@ -1,22 +1,18 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { systemProgram } from '../../base/programs';
 import type { Environment } from '../server';
+import { spawnProgram } from './spawn';
 import type { Spawned } from './supervise';
 
 /** Starts a process that has no namespace to end with it. */
-export async function spawnInGroup(
-  command: string,
-  args: readonly string[],
-  cwd: string,
-  env: Environment,
-): Promise<Spawned> {
+export function spawnInGroup(command: string, args: readonly string[], cwd: string, env: Environment): Spawned {
   if (process.platform === 'win32') {
-    const { default: spawnScript } = await import('cross-spawn');
-    const child = spawnScript(command, args, { cwd, env, windowsHide: true });
-    return {
-      child,
-      kill: () => spawnSync('taskkill', ['/T', '/F', '/PID', String(child.pid)]),
-      dispose: () => undefined,
+    const child = spawnProgram(command, args, { cwd, env, windowsHide: true });
+    const kill = (): void => {
+      spawnSync(systemProgram('taskkill.exe'), ['/T', '/F', '/PID', String(child.pid)], { windowsHide: true });
+      child.kill();
     };
+    return { child, kill, dispose: () => undefined };
   }
   const child = spawn(command, args, { cwd, env, detached: true });
   if (child.pid === undefined) return { child, dispose: () => undefined };

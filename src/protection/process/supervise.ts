@@ -6,7 +6,7 @@ import { messageOf } from '../../base/errors';
 import { megabyte } from '../../base/files';
 import type { Notify } from '../notice';
 import type { Ending, Upstream } from '../relay/upstream';
-import { measureIntervalMs, measureTree, unlessGone } from './tree';
+import { killDescendants, measureIntervalMs, measureTree, type Tree } from './tree';
 
 export interface Spawned {
   readonly child: ChildProcess;
@@ -26,14 +26,14 @@ export function supervise(spawned: Spawned, memoryMb: number, log: Writable, not
   const { isSandboxed = false, breach, onStarted, dispose } = spawned;
   const child = spawned.child as ChildProcessWithoutNullStreams;
   let stoppedFor: string | undefined;
-  let descendants: readonly number[] = [];
+  let lastLook: Tree | undefined;
   let hasExited = false;
 
   function kill(): void {
     if (!hasExited) (spawned.kill ?? (() => child.kill('SIGKILL')))();
     // Those that left the process group are known from the last look.
-    if (!isSandboxed) for (const pid of descendants) unlessGone(true, () => process.kill(pid, 'SIGKILL'));
-    descendants = [];
+    if (!isSandboxed && lastLook) killDescendants(lastLook).catch(() => undefined);
+    lastLook = undefined;
   }
 
   function stop(reason?: string): void {
@@ -45,11 +45,11 @@ export function supervise(spawned: Spawned, memoryMb: number, log: Writable, not
 
   async function check(): Promise<void> {
     if (child.pid === undefined) return;
-    const { pids, bytes } = await measureTree(child.pid, memoryMb * megabyte, isSandboxed);
+    const tree = await measureTree(child.pid, memoryMb * megabyte, isSandboxed);
     if (hasExited || stoppedFor !== undefined) return;
-    descendants = pids.slice(1);
+    lastLook = tree;
     const message =
-      bytes > memoryMb * megabyte ? `Stopped the server at its memory limit of ${memoryMb} MB.` : breach?.();
+      tree.bytes > memoryMb * megabyte ? `Stopped the server at its memory limit of ${memoryMb} MB.` : breach?.();
     if (message === undefined) return;
     stop(message);
     notify({ kind: 'limit', message });

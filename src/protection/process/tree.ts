@@ -1,10 +1,13 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
+import { windowsPowerShell } from '../../base/powershell';
 
 export interface Tree {
   readonly pids: readonly number[];
   readonly bytes: number;
+  /** When each was created. Only Windows tells, where a process id is soon given to another. */
+  readonly births?: ReadonlyMap<number, number>;
 }
 
 const hasProcChildren = (): boolean => existsSync('/proc/thread-self/children');
@@ -28,24 +31,43 @@ export async function measureTree(root: number, limit: number, isSandboxed: bool
   return { pids, bytes: files + sum(pids.map(share)) };
 }
 
-/** `table` has a line for each process: its id, its parent's id and its kilobytes. */
+/** Ends the processes below the root of a tree, as far as they are still the ones that were seen. */
+export async function killDescendants({ pids, births }: Tree): Promise<void> {
+  const descendants = pids.slice(1);
+  const now = births && descendants.length > 0 ? birthsIn(rowsOf(await processTable())) : undefined;
+  for (const pid of descendants)
+    if (now?.get(pid) === births?.get(pid)) unlessGone(true, () => process.kill(pid, 'SIGKILL'));
+}
+
+/** `table` has a line for each process: its id, its parent's id, its kilobytes, and on Windows its time of creation. */
 export function treeInTable(table: string, root: number): Tree {
-  const rows = table.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+  const rows = rowsOf(table);
+  const births = birthsIn(rows);
   const pids = new Set([root]);
-  for (const member of pids) for (const [pid = 0, parent] of rows) if (parent === member) pids.add(pid);
-  return {
-    pids: [...pids],
-    bytes: 1024 * sum(rows.map(([pid = 0, , kilobytes = 0]) => (pids.has(pid) ? kilobytes : 0))),
-  };
+  for (const member of pids) {
+    // On Windows an orphan keeps its parent's id. One that is older than the holder of that id is no child of it.
+    const earliest = births.size === 0 ? 0 : (births.get(member) ?? Infinity);
+    for (const [pid = 0, parent, , birth = 0] of rows) if (parent === member && birth >= earliest) pids.add(pid);
+  }
+  const bytes = 1024 * sum(rows.map(([pid = 0, , kilobytes = 0]) => (pids.has(pid) ? kilobytes : 0)));
+  return { pids: [...pids], bytes, ...(births.size > 0 && { births }) };
+}
+
+function rowsOf(table: string): number[][] {
+  return table.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+}
+
+function birthsIn(rows: readonly number[][]): Map<number, number> {
+  return new Map(rows.flatMap(([pid = 0, , , birth]) => (birth === undefined ? [] : [[pid, birth] as const])));
 }
 
 async function processTable(): Promise<string> {
-  const query =
-    'Get-CimInstance Win32_Process | % { "$($_.ProcessId) $($_.ParentProcessId) $($_.WorkingSetSize -shr 10)" }';
+  const created = 'if ($_.CreationDate) { $_.CreationDate.ToFileTime() } else { 0 }';
+  const query = `Get-CimInstance Win32_Process | % { ($_.ProcessId, $_.ParentProcessId, ($_.WorkingSetSize -shr 10), $(${created})) -join ' ' }`;
   const run = promisify(execFile);
   const listing =
     process.platform === 'win32'
-      ? run('powershell', ['-NoProfile', '-Command', query], { windowsHide: true })
+      ? run(windowsPowerShell(), ['-NoProfile', '-NonInteractive', '-Command', query], { windowsHide: true })
       : run('/bin/ps', ['-A', '-o', 'pid=', '-o', 'ppid=', '-o', 'rss=']);
   return (await listing).stdout;
 }

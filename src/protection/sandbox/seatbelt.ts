@@ -25,12 +25,7 @@ export async function spawnInSeatbelt(plan: Plan, notify: Notify): Promise<Spawn
     hidden: [...plan.hidden, ...plan.hidden.map(canonicalPath)],
   };
   const env = { ...plan.env, ...proxyEnvironment(port), NODE_USE_ENV_PROXY: '1' };
-  const spawned = await spawnInGroup(
-    seatbeltProgram,
-    ['-p', seatbeltProfile(resolved, port), ...plan.argv],
-    plan.cwd,
-    env,
-  );
+  const spawned = spawnInGroup(seatbeltProgram, ['-p', seatbeltProfile(resolved, port), ...plan.argv], plan.cwd, env);
   return {
     ...spawned,
     dispose() {
