@@ -5,11 +5,12 @@ import type { Machine } from '../../base/machine';
 import type { Reader } from '../../discovery/reader';
 import { isKey } from '../approvers/keys';
 import type { Denials } from './denials';
+import { isForAdministrators, securityDescriptors } from './windows-acl';
 
 export interface FleetLocation {
   readonly file: string;
-  /** The user id that must own it. Undefined on Windows, where the folder's own permissions stand in. */
-  readonly administrator: number | undefined;
+  /** The user id that must own it. On Windows any administrator may, and this gives the paths' security descriptors. */
+  readonly administrator: number | typeof securityDescriptors;
 }
 
 export interface FleetFile {
@@ -20,15 +21,17 @@ export interface FleetFile {
 
 /** Spelled out in full: `%ProgramFiles%` is a variable, and any user may create a folder in `ProgramData`. */
 export function fleetLocation({ platform }: Machine): FleetLocation {
-  if (platform === 'win32') return { file: 'C:\\Program Files\\MCP Latch\\fleet.json', administrator: undefined };
+  if (platform === 'win32')
+    return { file: 'C:\\Program Files\\MCP Latch\\fleet.json', administrator: securityDescriptors };
   const folder = platform === 'darwin' ? '/Library/Application Support/MCP Latch' : '/etc/mcp-latch';
   return { file: `${folder}/fleet.json`, administrator: 0 };
 }
 
 /** Throws `UnreadableFile` if anyone else could have written the file, or put it there. */
 export function checkOwnership(file: string, { administrator }: FleetLocation): void {
-  if (administrator === undefined) return;
-  for (const path of new Set([...withAncestors(file), ...withAncestors(canonicalPath(file))])) {
+  const paths = [...new Set([...withAncestors(file), ...withAncestors(canonicalPath(file))])];
+  if (typeof administrator === 'function') return checkWindowsOwnership(file, paths.filter(statOf), administrator);
+  for (const path of paths) {
     const stats = statOf(path);
     if (!stats) continue;
     // In a sticky folder further up, such as /tmp, nobody can replace what another owns.
@@ -36,6 +39,21 @@ export function checkOwnership(file: string, { administrator }: FleetLocation): 
     const isOwned = stats.uid === administrator || stats.uid === 0;
     if (!isOwned || ((stats.mode & 0o022) !== 0 && !isSticky))
       throw new UnreadableFile(file, `refused, because ${path} must be owned by root and writable by nobody else`);
+  }
+}
+
+function checkWindowsOwnership(file: string, paths: readonly string[], describe: typeof securityDescriptors): void {
+  const descriptors = describe(paths);
+  const nearest = [file, canonicalPath(file)].flatMap((path) => [path, dirname(path)]);
+  for (const [index, path] of paths.entries()) {
+    const descriptor = descriptors[index];
+    if (descriptor === undefined)
+      throw new UnreadableFile(file, 'refused, because Windows PowerShell did not tell who owns it');
+    if (!isForAdministrators(descriptor, !nearest.includes(path)))
+      throw new UnreadableFile(
+        file,
+        `refused, because ${path} must be owned by Administrators and writable by nobody else`,
+      );
   }
 }
 

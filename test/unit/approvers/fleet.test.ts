@@ -5,10 +5,16 @@ import { mock } from 'node:test';
 import { Decisions } from '../../../src/approval/decisions';
 import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
-import { fleetLocation } from '../../../src/approval/team/fleet-file';
+import { fleetLocation, type FleetLocation } from '../../../src/approval/team/fleet-file';
 import { approversOf } from '../../support/pairing';
 import { stranger } from '../../support/records';
 import { Scratch } from '../../support/scratch';
+import { itOnPosix } from '../discovery/look';
+
+/** Security descriptors in the form that Windows gives to what is in Program Files, and to a drive. */
+const programFiles =
+  'O:BAG:SYD:AI(A;ID;FA;;;SY)(A;ID;FA;;;BA)(A;OICIIOID;GA;;;CO)(A;ID;0x1200a9;;;BU)(A;ID;0x1200a9;;;AC)';
+const drive = 'O:SYG:SYD:PAI(A;OICIIO;SDGXGWGR;;;AU)(A;;LC;;;AU)(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;0x1200a9;;;BU)';
 
 describe('the machine-wide file', () => {
   let scratch: Scratch;
@@ -22,7 +28,9 @@ describe('the machine-wide file', () => {
   const status = () => server().verdict.status;
   const decisions = () => new Decisions(surveyor, 'test');
   const install = (content: unknown, path = file) => chmodSync(scratch.write(path, content), 0o644);
-  const look = (administrator = process.getuid?.()) =>
+  const look = (
+    administrator: FleetLocation['administrator'] = process.getuid?.() ?? ((paths) => paths.map(() => programFiles)),
+  ) =>
     (surveyor = new Surveyor(scratch.machine, new Store(scratch.machine, { fleetLocation: { file, administrator } })));
   const grant = (folders = ['*'], approvers = [key]) => {
     install(exported, join(dirname(file), 'team.json'));
@@ -85,8 +93,33 @@ describe('the machine-wide file', () => {
     assert.equal(status(), 'invalid');
   });
 
-  it('is refused unless only the administrator can write it', function () {
-    if (process.platform === 'win32') this.skip();
+  it('is refused on Windows unless administrators own it and nobody else can change it', () => {
+    grant();
+    const user = 'S-1-5-21-1-2-3-1001';
+    const statusWith = (odd: string, descriptor: string) => {
+      look((paths) => paths.map((path) => (path === odd ? descriptor : programFiles)));
+      return status();
+    };
+    const above = dirname(dirname(file));
+    assert.equal(statusWith(above, drive), 'approved');
+    assert.equal(statusWith(file, `${programFiles}(D;;FA;;;${user})`), 'approved');
+    for (const [path, descriptor] of [
+      [file, programFiles.replace('O:BA', `O:${user}`)],
+      [file, `${programFiles}(A;;0x1301bf;;;BU)`],
+      [file, `${programFiles}(A;;KA;;;BU)`],
+      [file, 'O:BAG:SYD:NO_ACCESS_CONTROL'],
+      [dirname(file), drive],
+      [above, `${programFiles}(A;;FA;;;${user})`],
+      [join(dirname(file), 'team.json'), `${programFiles}(A;;FW;;;WD)`],
+    ]) {
+      assert.equal(statusWith(path, descriptor), 'invalid', descriptor);
+      assert.match(server().verdict.reason, /must be owned by Administrators/);
+    }
+    look(() => []);
+    assert.match(server().verdict.reason, /did not tell who owns it/);
+  });
+
+  itOnPosix('is refused unless only the administrator can write it', () => {
     grant();
     for (const [path, mode] of [
       [file, 0o666],
