@@ -6,6 +6,8 @@ import type { Machine } from '../../base/machine';
 interface Memory {
   readonly own?: string;
   readonly accepted: readonly string[];
+  /** The private key, only while `SecretStorage` is known to forget it, as it does on Linux with no keyring. */
+  readonly spare?: string;
 }
 
 /** The private key is in `SecretStorage`. The public ones are in `globalState`, which the gate can read at once. */
@@ -32,16 +34,18 @@ export class EditorIdentity implements Identity, AcceptedKeys {
   }
 
   async signer(): Promise<Signer> {
-    let pem = await this.context.secrets.get(this.slot);
-    if (pem === undefined) await this.context.secrets.store(this.slot, (pem = newPrivateKey()));
+    const pem = (await this.context.secrets.get(this.slot)) ?? this.memory()?.spare ?? (await this.createKey());
     const signer = new Signer(pem);
     if (signer.key !== this.key()) await this.remember({ own: signer.key });
     return signer;
   }
 
-  /** A new profile starts with an empty `globalState`, but shares the installation's secrets. */
+  /** Call at activation. A new profile starts with an empty `globalState`, but shares the installation's secrets. */
   async recoverKey(): Promise<void> {
-    if (this.key() === undefined && (await this.context.secrets.get(this.slot)) !== undefined) await this.signer();
+    if (this.key() !== undefined && this.memory()?.spare === undefined) return;
+    if ((await this.context.secrets.get(this.slot)) === undefined) return;
+    await this.signer();
+    await this.remember({ spare: undefined });
   }
 
   get(listed: readonly string[]): readonly string[] {
@@ -52,6 +56,13 @@ export class EditorIdentity implements Identity, AcceptedKeys {
 
   set(accepted: readonly string[]): Promise<void> {
     return this.remember({ accepted });
+  }
+
+  private async createKey(): Promise<string> {
+    const pem = newPrivateKey();
+    await this.context.secrets.store(this.slot, pem);
+    if (this.key() !== undefined) await this.remember({ spare: pem });
+    return pem;
   }
 
   private memory(): Memory | undefined {

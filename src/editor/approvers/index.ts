@@ -32,9 +32,9 @@ export async function startApprovers(latch: Latch): Promise<void> {
     timer = setTimeout(() => void latch.attempt(() => tellOnce(latch, notice)), settleMs);
   };
   latch.snapshot.onDidChange(update);
-  if (latch.isPaired) return;
+  const wasPaired = latch.isPaired;
   await latch.identity.recoverKey();
-  latch.live?.refreshSoon();
+  if (!wasPaired) latch.live?.refreshSoon();
 }
 
 const unpaired = 'This editor is not paired as an approver of MCP servers, so it cannot decide or update deny lists.';

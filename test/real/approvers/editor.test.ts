@@ -174,6 +174,14 @@ describe('approvers in a real editor', function () {
     await assertQuiet();
   });
 
+  it('keeps that key where secrets last only until a restart, as with no keyring', async () => {
+    const before = approversOf(scratch).approvers;
+    await editor.page.evaluate(() => localStorage.removeItem('secrets.provider'));
+    await editor.reload();
+    await approveInDialog('no-keyring');
+    assert.deepEqual(approversOf(scratch).approvers, before);
+  });
+
   it('keeps approvals after a reinstall, and offers pairing once', async () => {
     await reinstall();
     await editor.notification('not paired');
