@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Client } from '../client';
 import { extensionStorage } from '../editor-folders';
 import { serverFile } from '../sections';
@@ -15,10 +16,14 @@ export const cline: Client = {
     const { paths } = places;
     const home = places.movedBy('CLINE_DIR') ?? places.home('.cline');
     const data = places.movedBy('CLINE_DATA_DIR') ?? paths.join(home, 'data');
+    const storage = extensionStorage(places, 'saoudrizwan.claude-dev');
+    const documents = places.home('Documents/Cline/MCP', fileName);
+    // macOS asks the user for permission at the first look into Documents.
+    const signs = [home, data, ...storage, ...(places.machine.platform === 'darwin' ? [] : [documents])];
     const files = [
       places.movedBy('CLINE_MCP_SETTINGS_PATH') ?? paths.join(data, 'settings', fileName),
-      places.home('Documents/Cline/MCP', fileName),
-      ...extensionStorage(places, `saoudrizwan.claude-dev/settings/${fileName}`),
+      ...(signs.some(existsSync) ? [documents] : []),
+      ...storage.map((folder) => paths.join(folder, 'settings', fileName)),
     ];
     return [...places.inFolders('.cline/mcp.json', settings), ...places.ofUser(files, settings)];
   },

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Client } from '../client';
 import { serverFile } from '../sections';
 
@@ -8,14 +9,15 @@ export const visualStudio: Client = {
   label: 'Visual Studio',
   sources(places) {
     const own = places.inFolders('.vs/mcp.json', mcpJson);
-    // It runs on Windows alone, so elsewhere it is no reader of the files that it shares with other clients.
     if (places.machine.platform !== 'win32') return own;
+    own.push(...places.ofUser([places.home('.mcp.json')], mcpJson));
+    // Where it is not installed, it is no reader of the files that it shares with other clients.
+    if (!existsSync(places.localAppData('Microsoft/VisualStudio'))) return own;
     return [
       ...own,
       ...places.inFolders('.mcp.json', mcpJson),
       ...places.inFolders('.vscode/mcp.json', mcpJson),
       ...places.inFolders('.cursor/mcp.json', { sections: serverFile('mcpServers') }),
-      ...places.ofUser([places.home('.mcp.json')], mcpJson),
     ];
   },
 };

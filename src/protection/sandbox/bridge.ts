@@ -44,7 +44,6 @@ export class Bridge {
       : open;
     const script = `${first} && unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE && exec "$@" ${channelDescriptor}>&-`;
     const node = process.execPath;
-    const isInApp = 'electron' in process.versions && basename(dirname(node)) !== 'bin';
     this.plan = {
       ...plan,
       argv: ['/bin/sh', '-c', script, node, ...argv],
@@ -55,7 +54,7 @@ export class Bridge {
         NODE_OPTIONS: `--require ${helpers}/tunnel.js ${env.NODE_OPTIONS ?? ''}`.trim(),
         PYTHONPATH: [env.PYTHONPATH, helpers].filter(Boolean).join(delimiter),
       },
-      read: [...read, ...(isInApp ? [dirname(node)] : new OwnCode('', '/', []).addProgram(node).paths)],
+      read: [...read, ...filesOfRuntime(node, 'electron' in process.versions)],
     };
   }
 
@@ -81,6 +80,14 @@ export class Bridge {
       void this.proxy.then((proxy) => (isProxy ? proxy.accept(socket) : proxy.acceptLocal(socket)));
     });
   }
+}
+
+/** What our own Node needs to start inside. */
+export function filesOfRuntime(node: string, isElectron: boolean): string[] {
+  // A snap takes its loader and libraries from other snaps, which are all public and read-only.
+  if (/^(\/var\/lib\/snapd)?\/snap\//.test(node)) return ['/snap', dirname(node)];
+  const isInApp = isElectron && basename(dirname(node)) !== 'bin';
+  return isInApp ? [dirname(node)] : [...new OwnCode('', '/', []).addProgram(node).paths];
 }
 
 /** The TCP ports that are open on this machine. Each is mirrored inside, for clients that know nothing of proxies. */

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { cline } from '../../../src/discovery/clients/cline';
+import { Places } from '../../../src/discovery/places';
+import { Reader } from '../../../src/discovery/reader';
 import { Scratch } from '../../support/scratch';
 import { itOnPosix, listed, look, server } from './look';
 
@@ -76,19 +79,31 @@ const samples: [string, unknown, string][] = [
   ],
 ];
 
+const appData = { darwin: '~/Library/Application Support/', win32: '~/AppData/Roaming/' };
+
 describe('discovery', () => {
   let scratch: Scratch;
   beforeEach(() => (scratch = new Scratch()));
 
   for (const [file, content, expected] of samples) {
-    (process.platform === 'linux' ? it : it.skip)(`lists ${file} as ${expected}`, () => {
-      scratch.write(file, content);
+    it(`lists ${file} as ${expected}`, () => {
+      scratch.write(file.replace(/^~\/\.config\//, appData[process.platform] ?? '$&'), content);
       assert.deepEqual(listed(scratch), [`a ${expected}`]);
       const { declarations, problems } = look(scratch);
       assert.deepEqual([declarations[0].launch.command, ...declarations[0].launch.args], ['node', 'server.js']);
       assert.deepEqual(problems, []);
     });
   }
+
+  it('looks into Documents only where there is a sign of Cline', () => {
+    const looksThere = () =>
+      cline
+        .sources(new Places(scratch.machine, scratch.workspace, new Reader()))
+        .some(({ file }) => file.includes('Documents'));
+    assert.equal(looksThere(), false);
+    scratch.write('~/.cline/data/state.json', {});
+    assert.equal(looksThere(), true);
+  });
 
   it("lists Gemini CLI's serverCommand as a server named mcp", () => {
     scratch.write('.gemini/settings.json', { mcp: { excluded: [], serverCommand: 'node x.js' } });

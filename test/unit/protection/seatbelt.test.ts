@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnConfined } from '../../../src/protection/sandbox/confine';
 import { seatbeltProfile } from '../../../src/protection/sandbox/seatbelt-profile';
 import { whyNoSandbox } from '../../../src/protection/sandbox/support';
+import { itOnPosix } from '../discovery/look';
 
 const plan = {
   argv: ['/bin/server'],
@@ -17,7 +18,8 @@ const plan = {
 };
 
 describe('the Seatbelt profile', () => {
-  it('denies by default, and puts each exception after the rule that it narrows', () => {
+  // It is built with the path rules of the system that it runs on.
+  itOnPosix('denies by default, and puts each exception after the rule that it narrows', () => {
     const order = [
       /\(deny default\)/,
       /\(allow file-read\* file-write\*.*"\/Users\/u"/,
@@ -36,6 +38,24 @@ describe('the Seatbelt profile', () => {
       network(seatbeltProfile({ ...plan, network: { allowedHosts: [], allowLocalhost: true } }, 4000))[0],
       /localhost:\*/,
     );
+  });
+
+  it("shows the system's settings, but no other process's environment", () => {
+    const profile = seatbeltProfile(plan);
+    for (const needed of ['(subpath "/private/etc")', 'com.apple.bsd.dirhelper', 'kern.grade_cputype'])
+      assert.ok(profile.includes(needed), needed);
+    const prefixes = Array.from(profile.matchAll(/sysctl-name-prefix "(.*?)"/g), ([, prefix]) => prefix);
+    const mayRead = (name: string) => prefixes.some((prefix) => name.startsWith(prefix));
+    assert.deepEqual(['hw.ncpu', 'kern.osrelease', 'kern.procargs2'].map(mayRead), [true, true, false]);
+    assert.doesNotMatch(profile, /sysctl-read(?! \(sysctl-name| sysctl-write \(sysctl-name)/);
+  });
+
+  it('opens the certificate services only to a server that may reach a host', () => {
+    const services = (allowedHosts: string[]) =>
+      seatbeltProfile({ ...plan, network: { allowedHosts, allowLocalhost: false } }).match(
+        /trustd|SecurityServer|configd/g,
+      );
+    assert.deepEqual([services([]), services(['example.com'])], [null, ['trustd', 'SecurityServer', 'configd']]);
   });
 
   it('keeps a path inside its quotes, and writes no rule without a filter', () => {
