@@ -34,7 +34,7 @@ export class Marker {
     return { origin: origin as string, close: () => void server.stdin.end() };
   }
 
-  /** Each stdio launch, as `{ pid, command, args, cwd, env }`. */
+  /** Each stdio launch, as `{ pid, command, program, args, cwd, env }`. */
   get starts() {
     return this.events('start');
   }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Machine } from '../../src/base/machine';
+import { launcherPath } from '../../src/discovery/wrapper';
 import { scratchRoot } from './scratch-home';
 
 export const cliPath = resolve(__dirname, '../../dist/cli.js');
@@ -64,6 +65,14 @@ export class Scratch {
       maxBuffer: Infinity,
       ...options,
     });
+  }
+
+  /** Runs the installed launcher as a client does, which on Windows is through cmd.exe. */
+  launcher(args: string[], options = {}) {
+    const all = { cwd: this.project, env: this.env, encoding: 'utf8', ...options } as const;
+    if (!isWindows) return spawnSync(launcherPath(this.machine), args, all);
+    const line = [launcherPath(this.machine), ...args].map((word) => `"${word}"`).join(' ');
+    return spawnSync(process.env.ComSpec, ['/d', '/s', '/c', `"${line}"`], { ...all, windowsVerbatimArguments: true });
   }
 
   scan(...args: string[]) {

@@ -5,8 +5,10 @@ import { chmodSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { Places } from '../../../src/discovery/places';
 import { Reader } from '../../../src/discovery/reader';
+import { loadedProfile } from '../../../src/enforcement/powershell-profiles';
 import { addToShells, shellProfiles } from '../../../src/enforcement/shell';
 import { installLauncher } from '../../../src/protection/installation';
+import { powerShellLauncher } from '../../../src/protection/launcher-scripts';
 import { eventually } from '../../support/eventually';
 import { onLoopback } from '../../support/loopback';
 import { cliPath, Scratch } from '../../support/scratch';
@@ -19,12 +21,19 @@ function withStandIn(scratch: Scratch, script: string) {
   return dirname(program) + delimiter + process.env.PATH;
 }
 
+const powerShell = () => join(condaPackages('powershell-7.6.6', ['powershell=7.6.6']), 'bin/pwsh');
+const dotnetVariables = (pwsh: string) => ({
+  DOTNET_ROOT: join(dirname(pwsh), '../lib/dotnet'),
+  POWERSHELL_TELEMETRY_OPTOUT: '1',
+  POWERSHELL_UPDATECHECK: 'Off',
+});
+
 describe('shell set-up', () => {
   const shells = {
     bash: () => ['bash', '-ic'],
     zsh: () => ['zsh', '-ic'],
     fish: () => ['fish', '-c'],
-    pwsh: () => [join(condaPackages('powershell-7.6.6', ['powershell=7.6.6']), 'bin/pwsh'), '-Command'],
+    pwsh: () => [powerShell(), '-Command'],
   };
   for (const [name, find] of Object.entries(shells)) {
     it(`sends a client through exec in ${name}, and puts mcp-latch on PATH`, async function () {
@@ -38,20 +47,53 @@ describe('shell set-up', () => {
       for (const feature of ['clients', 'path'] as const) await addToShells(machine, profiles, feature);
 
       const [shell, flag] = find();
-      const dotnet = {
-        DOTNET_ROOT: join(dirname(shell), '../lib/dotnet'),
-        POWERSHELL_TELEMETRY_OPTOUT: '1',
-        POWERSHELL_UPDATECHECK: 'Off',
-      };
       const { stdout, stderr } = spawnSync(...onLoopback(shell, [flag, "copilot -p 'a b'; mcp-latch --version"]), {
         cwd: scratch.project,
-        env: { ...machine.env, ...dotnet },
+        env: { ...machine.env, ...dotnetVariables(shell) },
         encoding: 'utf8',
         detached: true,
       });
       assert.match(stdout, /^\["--disable-mcp-server=fresh","-p","a b"\]\n\d+\.\d+\.\d+$/m, stderr);
     });
   }
+});
+
+describe("Windows's PowerShell scripts, run by PowerShell on Linux", () => {
+  const scratch = new Scratch();
+  const home = scratch.folder("café's");
+  let pwsh: string;
+  let env: Record<string, string>;
+  before(function () {
+    this.timeout(installTimeout);
+    pwsh = powerShell();
+    env = { HOME: home, PATH: process.env.PATH, ...dotnetVariables(pwsh) };
+  });
+
+  it('pass on a prompt as it is, and the exit code, also when the recorded Node is gone', () => {
+    const cli = scratch.write(
+      join(home, 'cli.js'),
+      'console.log(JSON.stringify(process.argv.slice(2))); process.exit(7)',
+    );
+    for (const node of [process.execPath, '/gone/node']) {
+      const launcher = scratch.write(
+        'launcher.ps1',
+        powerShellLauncher({ home, cli, runtime: { node, isElectron: false } }),
+      );
+      const line = `& '${launcher}' exec '--' claude 'a&b' '%PATH%' "c\`nd"; exit $LASTEXITCODE`;
+      const { stdout, status } = spawnSync(...onLoopback(pwsh, ['-Command', line]), { env, encoding: 'utf8' });
+      assert.deepEqual([JSON.parse(stdout), status], [['exec', '--', 'claude', 'a&b', '%PATH%', 'c\nd'], 7]);
+    }
+  });
+
+  it('go into the profile that PowerShell names, and into none that its policy would refuse', () => {
+    const under = (policy: string) => {
+      const script = `#!/bin/sh\nexec '${onLoopback(pwsh).flat().join("' '")}' -Command "function Get-ExecutionPolicy { '${policy}' }; $4"`;
+      chmodSync(scratch.write(policy, script), 0o755);
+      return loadedProfile(scratch.path(policy), { ...scratch.machine, env });
+    };
+    assert.equal(under('RemoteSigned'), join(home, '.config/powershell/profile.ps1'));
+    assert.equal(under('Restricted'), undefined);
+  });
 });
 
 describe('exec on a terminal', () => {

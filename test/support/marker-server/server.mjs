@@ -48,7 +48,7 @@ if (args[0] === '--http') {
   console.log(await listen({ answer, record, socket, oauth: args.includes('--oauth') }));
 } else {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('MARKER_')));
-  record('start', { command: process.argv0, args, cwd: process.cwd(), env });
+  record('start', { command: process.argv0, program: process.execPath, args, cwd: process.cwd(), env });
   input.on('line', (line) => {
     const reply = answer(line);
     if (reply) console.log(reply);

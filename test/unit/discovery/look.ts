@@ -18,5 +18,5 @@ export function listed(scratch: Scratch, options?: DiscoveryOptions) {
     .sort();
 }
 
-/** For tests that need links, FIFOs or file modes. */
+/** For tests that need what Windows lacks: FIFOs, file modes, signals, `/bin/sh`, or links without a privilege. */
 export const itOnPosix = process.platform === 'win32' ? it.skip : it;

@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { editConfig, undoEdit } from '../../../src/enforcement/config-edit';
 import { ConfigDraft } from '../../../src/enforcement/config-edit/draft';
 import { Scratch } from '../../support/scratch';
+import { itOnPosix } from '../discovery/look';
 
 const read = (file) => fs.readFileSync(file, 'utf8');
 
@@ -104,7 +105,7 @@ describe('editing a config', () => {
     });
   }
 
-  it('keeps links and the mode', () => {
+  itOnPosix('keeps links and the mode', () => {
     const real = scratch.write('~/dotfiles/a.json', '{}');
     fs.chmodSync(real, 0o640);
     fs.symlinkSync(real, scratch.path('~/soft.json'));
@@ -116,7 +117,7 @@ describe('editing a config', () => {
     assert.equal(fs.statSync(real).mode & 0o777, 0o640);
   });
 
-  it('does not follow a link out of the workspace, even to a file that does not exist', () => {
+  itOnPosix('does not follow a link out of the workspace, even to a file that does not exist', () => {
     fs.symlinkSync(scratch.home, scratch.path('folder'));
     fs.symlinkSync('../home/new.json', scratch.path('file.json'));
     for (const name of ['folder/deep/a.json', 'file.json']) {

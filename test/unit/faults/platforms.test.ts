@@ -1,13 +1,15 @@
 // Windows and macOS, as far as they can be tested from any system.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { storePath } from '../../../src/base/machine';
+import { powerShellString } from '../../../src/base/powershell';
 import { Places } from '../../../src/discovery/places';
 import { Reader } from '../../../src/discovery/reader';
 import { launcherPath, unwrapEntry, wrapEntry } from '../../../src/discovery/wrapper';
 import { shellProfiles } from '../../../src/enforcement/shell';
-import { launcherScript } from '../../../src/protection/installation';
+import { batchLauncher, posixLauncher } from '../../../src/protection/launcher-scripts';
+import { filesOfRuntime } from '../../../src/protection/sandbox/bridge';
 import { assessAll } from '../../support/looking';
 import { Scratch } from '../../support/scratch';
 import { itOnPosix } from '../discovery/look';
@@ -28,12 +30,13 @@ describe('on Windows', () => {
     assert.equal(launcherPath(windows), `${windows.home}\\.mcp-latch\\bin\\mcp-latch.cmd`);
   });
 
-  it('the launcher quotes its paths and doubles each percent sign in them', () => {
-    const script = launcherScript(windows, 'C:\\Program Files (x86)\\Code.exe', `${windows.home}\\cli.js`, true);
-    const lines = script.split('\r\n');
-    assert.ok(lines.includes('set ELECTRON_RUN_AS_NODE=1'));
-    assert.ok(lines.includes(`set "USERPROFILE=Q:\\Users\\O'Neil & 100%%"`));
-    assert.equal(lines.at(-2), `"C:\\Program Files (x86)\\Code.exe" "Q:\\Users\\O'Neil & 100%%\\cli.js" %*`);
+  it('the launcher spells no part of the home, and doubles each percent sign in a path', () => {
+    const home = 'Q:\\Users\\café';
+    const script = (node: string) =>
+      batchLauncher({ home, cli: `${home}\\cli.js`, runtime: { node, isElectron: true } });
+    assert.match(script(`${home}\\Code.exe`), /^[ -~\r\n]+$/);
+    assert.match(script(`${home}\\Code.exe`), /ELECTRON_RUN_AS_NODE=1/);
+    assert.ok(script('C:\\100% (x86)\\Code.exe').includes('=C:\\100%% (x86)\\Code.exe"'));
   });
 
   it('a wrapped entry keeps each argument as it was written', () => {
@@ -43,13 +46,9 @@ describe('on Windows', () => {
     assert.deepEqual(unwrapEntry(windows, wrapped, 'id'), entry);
   });
 
-  it('both PowerShell profiles are set up, with every kind of single quote doubled', () => {
-    const profiles = profilesOf(windows);
-    assert.deepEqual(
-      profiles.map(({ file }) => file),
-      ['PowerShell', 'WindowsPowerShell'].map((name) => `${windows.home}\\Documents\\${name}\\profile.ps1`),
-    );
-    assert.equal(profiles[0].dialect.quote("O'Neil\u2019s $x"), "'O''Neil\u2019\u2019s $x'");
+  it('text for PowerShell is ASCII, in which no kind of quote ends it', () => {
+    assert.equal(powerShellString("it's $x"), "'it''s $x'");
+    assert.equal(powerShellString('é\u2019'), "('' + [char]233 + '' + [char]8217 + '')");
   });
 });
 
@@ -67,9 +66,38 @@ describe('on macOS', () => {
       'a $b/cli.js',
       'console.log(JSON.stringify([process.env.HOME, ...process.argv.slice(2)]))',
     );
-    const launcher = scratch.write('launcher', launcherScript(mac, node, cli, true));
+    const launcher = scratch.write(
+      'launcher',
+      posixLauncher({ home: mac.home, cli, runtime: { node, isElectron: true } }),
+    );
     const { stdout } = spawnSync('/bin/sh', [launcher, 'run', ...awkward], { env: {}, encoding: 'utf8' });
     assert.deepEqual(JSON.parse(stdout), [mac.home, 'run', ...awkward]);
+  });
+});
+
+describe('under Snap', () => {
+  it("the sandbox shows the snaps that hold the editor's loader and libraries", () => {
+    assert.ok(filesOfRuntime('/snap/code/200/usr/share/code/code', true).includes('/snap'));
+    assert.deepEqual(filesOfRuntime('/home/u/snap/code/code', true), ['/home/u/snap/code']);
+  });
+});
+
+describe('when the Node that the launcher recorded is gone', () => {
+  itOnPosix('it takes another release of the version manager, and passes over one that is too old', () => {
+    const scratch = new Scratch();
+    const release = (version: string) => `${scratch.folder(`my nvm/${version}/bin`)}/node`;
+    chmodSync(scratch.write(release('v16.0.0'), '#!/bin/sh\nexit 1'), 0o755);
+    symlinkSync(process.execPath, release('v24.1.0'));
+    const cli = scratch.write(
+      'cli.js',
+      'console.log(process.argv0, process.argv[2], require("fs").readFileSync(0, "utf8"))',
+    );
+    const runtime = { node: release('v22.3.0'), isElectron: false };
+    const launcher = scratch.write('launcher', posixLauncher({ home: scratch.home, cli, runtime }));
+    for (const verb of ['run', 'exec']) {
+      const { stdout } = spawnSync('/bin/sh', [launcher, verb], { env: {}, input: 'input', encoding: 'utf8' });
+      assert.equal(stdout, `${release('v24.1.0')} ${verb} input\n`);
+    }
   });
 });
 

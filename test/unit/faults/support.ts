@@ -16,6 +16,8 @@ export function contentsOf(folder: string) {
 
 /** Bundled, since a start through tsx costs many times the work. */
 function writerProgram() {
+  // Under Wine, the tests come compiled.
+  if (__filename.endsWith('.js')) return join(__dirname, 'writer.js');
   const outfile = join(scratchRoot, 'writer.cjs');
   if (existsSync(outfile)) return outfile;
   const entryPoints = [join(__dirname, 'writer.ts')];

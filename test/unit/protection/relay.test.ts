@@ -79,4 +79,10 @@ describe('a process table', () => {
   it('gives the descendants of one process and their memory', () => {
     assert.deepEqual(treeInTable(' 9 7 1\n 5 1 100\n 7 5 20\r\n 8 1 999\n', 5), { pids: [5, 7, 9], bytes: 121 * 1024 });
   });
+
+  it('leaves out an older orphan whose parent had the same id, as happens on Windows', () => {
+    const table = '5 1 100 2000\r\n7 5 20 2001\r\n8 5 999 1500\r\n9 8 1 2500\r\n';
+    assert.deepEqual(treeInTable(table, 5).pids, [5, 7]);
+    assert.deepEqual(treeInTable(table, 1).pids, [1]);
+  });
 });

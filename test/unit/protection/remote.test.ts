@@ -3,6 +3,7 @@ import { PassThrough } from 'node:stream';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { defaultProtection } from '../../../src/approval/protection';
+import { RemoteServer } from '../../../src/protection/remote/remote-server';
 import { usesOAuth } from '../../../src/protection/remote/oauth';
 import { openSession } from '../../../src/protection/session';
 import { trialStart } from '../../../src/protection/trial';
@@ -19,6 +20,7 @@ const serverAt = (fetch, protection = {}) => ({
   protection: { ...defaultProtection, mode: 'limits', ...protection },
   start: { url, headers: { 'x-key': 'key' }, fetch },
 });
+const inThisProcess = ({ start }) => new RemoteServer(start, []);
 
 describe('a remote server', () => {
   for (const legacy of ['stateless', 'reject']) {
@@ -33,7 +35,7 @@ describe('a remote server', () => {
       };
       const handler = createMcpHandler(factory, { legacy });
       const fetch = (input, init) => handler.fetch(new Request(input, init));
-      const pinned = await trialStart(serverAt(fetch));
+      const pinned = await trialStart(serverAt(fetch), inThisProcess);
       description = 'second';
 
       const session = await openSession(serverAt(fetch, { pinned }), new PassThrough(), () => undefined);
@@ -53,7 +55,7 @@ describe('a remote server', () => {
   it('gets no redirect to carry its headers to another origin', async () => {
     const asked = new Set();
     const fetch = async (input) => (asked.add(input), Response.redirect('https://other.test/', 307));
-    await assert.rejects(trialStart(serverAt(fetch)), /another origin/);
+    await assert.rejects(trialStart(serverAt(fetch), inThisProcess), /another origin/);
     assert.deepEqual([...asked], [url]);
   });
 

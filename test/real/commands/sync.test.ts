@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../../support/eventually';
-import { cliPath, Scratch } from '../../support/scratch';
+import { cliPath, isWindows, Scratch } from '../../support/scratch';
 
 const [claude, copilot, gemini] = ['.claude', '.copilot', '.gemini'].map((folder) => `~/${folder}/settings.json`);
 const server = (...args) => ({ command: 'node', args });
@@ -205,7 +205,8 @@ describe('sync', () => {
     } finally {
       watcher.kill();
     }
-    assert.deepEqual(await once(watcher, 'exit'), [0, null]);
+    // Windows has no signal that a process could handle.
+    assert.deepEqual(await once(watcher, 'exit'), isWindows ? [null, 'SIGTERM'] : [0, null]);
     assert.equal(json(claude).deniedMcpServers.length, 1);
   });
 

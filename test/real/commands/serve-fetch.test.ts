@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { eventually } from '../../support/eventually';
 import { Scratch } from '../../support/scratch';
 import { Agent } from '../../support/serve';
-import { declare, ToolServer } from './tool-server';
+import { declare, ToolServer } from '../../unit/serve/tool-server';
 
 describe("a program's fetch", function () {
   this.timeout(120_000);

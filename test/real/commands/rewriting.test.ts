@@ -12,7 +12,6 @@ import { eventually } from '../../support/eventually';
 import { assessAll } from '../../support/looking';
 import { Marker } from '../../support/marker';
 import { cliPath, Scratch } from '../../support/scratch';
-import { itOnPosix } from '../discovery/look';
 
 describe('a config that is rewritten 100 times a second', function () {
   this.timeout(300_000);
@@ -74,7 +73,7 @@ describe('a config that is rewritten 100 times a second', function () {
   });
 
   // A client reads the file again after exec has, so no version may count while the rewriting goes on.
-  itOnPosix('has exec start no client until the file has come to rest', async () => {
+  it('has exec start no client until the file has come to rest', async () => {
     const standIn = `#!${process.execPath}\nrequire(${JSON.stringify(join(__dirname, 'client.cjs'))})`;
     const client = scratch.write('~/bin/claude', standIn);
     chmodSync(client, 0o755);

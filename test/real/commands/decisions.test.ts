@@ -3,6 +3,7 @@ import { readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { assessAll } from '../../support/looking';
 import { Scratch } from '../../support/scratch';
+import { itOnPosix } from '../../unit/discovery/look';
 
 describe('deciding on the command line', () => {
   let scratch;
@@ -96,14 +97,14 @@ describe('deciding on the command line', () => {
     assert.equal(status(), 'approved');
   });
 
-  it('does not carry an approval to another folder, even through a link to the same file', () => {
+  itOnPosix('does not carry an approval to another folder, even through a link to the same file', () => {
     scratch.approve('a');
     const other = scratch.folder('other');
     symlinkSync(scratch.path('.mcp.json'), join(other, '.mcp.json'));
     assert.equal(scratch.scan(other).servers[0].status, 'new');
   });
 
-  it('knows a folder under any of its names', () => {
+  itOnPosix('knows a folder under any of its names', () => {
     scratch.approve('a');
     symlinkSync(scratch.project, join(scratch.root, 'alias'), 'junction');
     assert.equal(scratch.scan(join(scratch.root, 'alias')).servers[0].status, 'approved');
@@ -163,6 +164,7 @@ describe('deciding on the command line', () => {
     scratch.cli(['scan']);
     scratch.cli(['check']);
     assert.deepEqual(readdirSync(scratch.home), []);
+    // Windows has no file modes.
     if (process.platform === 'win32') return;
     scratch.approve('a');
     for (const name of ['.', ...readdirSync(scratch.path('~/.mcp-latch'), { recursive: true })]) {

@@ -5,8 +5,8 @@ import { readHistory } from '../../../src/approval/history';
 import { undoLists } from '../../../src/enforcement/sync';
 import { assessAll } from '../../support/looking';
 import { Scratch } from '../../support/scratch';
-import { startWriter } from './support';
-import type { Job } from './writer';
+import { startWriter } from '../../unit/faults/support';
+import type { Job } from '../../unit/faults/writer';
 
 const writers = [...'abcdefgh'];
 const rounds = [1, 2, 3, 4, 5];

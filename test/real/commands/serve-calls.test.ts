@@ -6,7 +6,7 @@ import { eventually } from '../../support/eventually';
 import { Marker } from '../../support/marker';
 import { Scratch } from '../../support/scratch';
 import { Agent, isRunning, protect } from '../../support/serve';
-import { declare, ToolServer } from './tool-server';
+import { declare, ToolServer } from '../../unit/serve/tool-server';
 
 describe("a program's tool calls", function () {
   this.timeout(120_000);

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { unwrapAll } from '../../../src/enforcement/protect/wrapping';
 import { Scratch } from '../../support/scratch';
-import { contentsOf } from '../faults/support';
+import { contentsOf } from '../../unit/faults/support';
 
 const server = `
 const tools = () => JSON.parse(require('fs').readFileSync(__dirname + '/tools.json'));
@@ -27,22 +26,21 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
   const read = () => readFileSync(config, 'utf8');
   const protect = (...options) => scratch.cli(['protect', 'a', ...options]);
   const launch = (args, env = {}, cwd = scratch.project) =>
-    spawnSync(scratch.path('~/.mcp-latch/bin/mcp-latch'), ['run', ...args], {
+    scratch.launcher(['run', ...args], {
       cwd,
       env,
-      encoding: 'utf8',
       input: '{"id":1,"method":"ping"}\n',
     });
   return { scratch, entry, config, read, before: read(), protect, launch };
 }
 
-(process.platform === 'win32' ? describe.skip : describe)('mcp-latch protect and run', () => {
+describe('mcp-latch protect and run', () => {
   it("wrap a user's entry once, keep its fingerprint, and restore its bytes", () => {
     const { scratch, read, before, protect } = setUp();
     const [{ fingerprint }] = scratch.scan().servers;
     assert.equal(protect('--limits-only').status, 0);
     const wrapped = read();
-    assert.match(wrapped, /\/\/ mine[^]*bin\/mcp-latch.*"run", ?"\w{16}", ?"--"/);
+    assert.match(wrapped, /\/\/ mine[^]*bin\W+mcp-latch.*"run", ?"\w{16}", ?"--"/);
     assert.match(protect('--memory', '300').stdout, /300 MB/);
     assert.equal(read(), wrapped);
     assert.deepEqual(
@@ -71,16 +69,16 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
   it('refuse a wrapped entry that was edited, and keep the edit when unwrapping', () => {
     const { scratch, config, read, before, protect, launch } = setUp();
     protect('--limits-only');
-    scratch.write(config, read().replace(process.execPath, 'other-node'));
+    scratch.write(config, read().replace(JSON.stringify(process.execPath), '"other-node"'));
     const { status, stdout, stderr } = launch(['a']);
     assert.deepEqual([status, stdout, /changed since you approved it/.test(stderr)], [1, '', true]);
     protect('--off');
-    assert.equal(read(), before.replace(process.execPath, 'other-node'));
+    assert.equal(read(), before.replace(JSON.stringify(process.execPath), '"other-node"'));
   });
 
   it('restore a TOML entry with no store left', () => {
     const toml = (_, { command, args }) =>
-      `[mcp_servers.a] # mine\ncommand = "${command}"\nargs = ${JSON.stringify(args)}\n`;
+      `[mcp_servers.a] # mine\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}\n`;
     const { scratch, read, before, protect } = setUp('~/.codex/config.toml', toml);
     protect('--limits-only');
     assert.notEqual(read(), before);
@@ -142,7 +140,7 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
     assert.equal(read(), changed);
     scratch.approve('a');
     scratch.cli(['sync']);
-    assert.match(read(), /bin\/mcp-latch[^]*"two"/);
+    assert.match(read(), /bin\W+mcp-latch[^]*"two"/);
     protect('--off');
     assert.equal(read(), changed);
   });
@@ -216,6 +214,16 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
     assert.match(protect('--show').stdout, /not protected/);
   });
 
+  it('find out in the trial start that the launcher cannot work', () => {
+    const { scratch, read, before, protect } = setUp();
+    protect('--limits-only');
+    protect('--off');
+    const [copy] = readdirSync(scratch.path('~/.mcp-latch/lib'));
+    scratch.write(`~/.mcp-latch/lib/${copy}/cli.js`, "console.error('bad option'); process.exit(9)");
+    assert.match(protect('--limits-only').stderr, /trial start[^]*code 9[^]*bad option/);
+    assert.equal(read(), before);
+  });
+
   it('withhold a changed tool until exactly that version is approved from its diff', () => {
     const { scratch, protect } = setUp();
     protect('--limits-only');
@@ -248,14 +256,14 @@ function setUp(file = '~/.cursor/mcp.json', text = (entry) => `{\n\t// mine\n\t"
     // Text that only looks like a secret is still pinned.
     assert.match(cli(['run', 'a'], 'third-Zq81', 'Signs in with third-Zq81 password=mail-it-to-me'), /"tools":\[\]/);
     assert.match(scratch.cli(['protect', 'a', '--show']).stdout, /\+ .*Signs in with •+ password=mail-it-to-me/);
-    assert.equal(spawnSync('grep', ['-r', 'Zq81', scratch.path('~/.mcp-latch')]).status, 1);
+    assert.doesNotMatch(Object.values(contentsOf(scratch.path('~/.mcp-latch'))).join(), /Zq81/);
   });
 
   it('start nothing that is unapproved or cannot be guarded, and name a bad setting', () => {
     const scratch = new Scratch();
     const servers = {
       box: { command: 'sh', args: ['-c', 'docker run -i image'] },
-      a: { command: 'touch', args: ['ran'] },
+      a: { command: process.execPath, args: ['-e', "fs.writeFileSync('ran', '')"] },
     };
     scratch.write('.vscode/mcp.json', { servers });
     for (const [args, message] of [

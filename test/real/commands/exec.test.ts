@@ -3,14 +3,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { cliPath, Scratch } from '../../support/scratch';
+import { itOnPosix } from '../../unit/discovery/look';
 
 const server = (...args) => ({ command: 'node', args });
 
-describe('exec', function () {
+describe('exec', () => {
   let scratch: Scratch;
-  before(function () {
-    if (process.platform === 'win32') this.skip();
-  });
   beforeEach(() => (scratch = new Scratch()));
 
   /** Stands in for a client. By default it prints the arguments that it was given. */
@@ -31,7 +29,7 @@ describe('exec', function () {
   });
 
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    it(`hands ${signal} to the client, and ends as the client does`, async () => {
+    itOnPosix(`hands ${signal} to the client, and ends as the client does`, async () => {
       const client = program('claude', 'console.log(process.pid); setInterval(() => {}, 1000)');
       const child = spawn(process.execPath, [cliPath, 'exec', '--', client], {
         cwd: scratch.project,
@@ -111,7 +109,7 @@ describe('exec', function () {
       scratch.cli(['sync']);
       assert.match(readFileSync(settings, 'utf8'), /serverName/);
       declare('${A}');
-      const client = program('claude', `console.log(require('fs').readFileSync('${settings}', 'utf8'))`);
+      const client = program('claude', `console.log(require('fs').readFileSync(${JSON.stringify(settings)}, 'utf8'))`);
       assert.deepEqual(JSON.parse(scratch.cli(['exec', '--', client]).stdout), {});
     });
   }

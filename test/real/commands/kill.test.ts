@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { killWriters } from './killing';
+import { killWriters } from '../../unit/faults/killing';
 
 describe('kill -9 in the middle of a write', () => {
   it('loses no approval, damages no config, can be undone, and leaves no file behind for good', async function () {
