@@ -30,7 +30,10 @@ export function fleetLocation({ platform }: Machine): FleetLocation {
 /** Throws `UnreadableFile` if anyone else could have written the file, or put it there. */
 export function checkOwnership(file: string, { administrator }: FleetLocation): void {
   const paths = [...new Set([...withAncestors(file), ...withAncestors(canonicalPath(file))])];
-  if (typeof administrator === 'function') return checkWindowsOwnership(file, paths.filter(statOf), administrator);
+  if (typeof administrator === 'function') {
+    checkWindowsOwnership(file, paths.filter(statOf), administrator);
+    return;
+  }
   for (const path of paths) {
     const stats = statOf(path);
     if (!stats) continue;

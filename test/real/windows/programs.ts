@@ -1,4 +1,5 @@
 import { copyFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Marker } from '../../support/marker';
 import type { Scratch } from '../../support/scratch';
@@ -18,7 +19,7 @@ export function plantNode(scratch: Scratch) {
 
 /** Installs a script as `npm install --global` does, with the batch file that this npm writes for it. */
 export async function installWithNpm(scratch: Scratch, name: string, script: string) {
-  const writeShims = require(join(dirname(process.execPath), 'node_modules/npm/node_modules/cmd-shim'));
+  const writeShims = createRequire(join(dirname(process.execPath), 'node_modules/npm/'))('cmd-shim');
   const file = scratch.write(`~/npm/node_modules/${name}/cli.js`, `#!/usr/bin/env node\n${script}`);
   await writeShims(file, scratch.path(`~/npm/${name}`));
   return scratch.path('~/npm');
