@@ -1,5 +1,7 @@
 import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
+import { isOfProject, type Subject } from '../discovery/model';
+import type { Store } from './store';
 import type { Assessment, Survey } from './survey';
 
 /** The server that the user means by an id from `scan`, or by a name that only one has. */
@@ -19,4 +21,21 @@ export function findServer(survey: Survey, idOrName: string): Assessment {
     throw new UserError(`Several servers are named "${visible(idOrName)}". Use one of these ids:${choices.join('')}`);
   }
   return survey.assess(match);
+}
+
+/** The ids of the decisions on the open folders' own servers, also on those that only another branch declares. */
+export function decidedInProject({ declarations, places }: Survey, store: Store): string[] {
+  const declared = new Map(declarations.map((declaration) => [declaration.id, declaration]));
+  const folders = places.repositoryFolders().filter((folder) => !places.ancestors(places.home()).includes(folder));
+  const belongsHere = ({ file, project }: Subject): boolean => {
+    if (project !== undefined) return folders.includes(project);
+    const above = places.ancestors(places.paths.dirname(file));
+    // A repository inside the folder is a project of its own.
+    const nearest = above.find((folder) => folders.includes(folder) || places.repository(folder)?.root === folder);
+    return file !== '' && nearest !== undefined && folders.includes(nearest);
+  };
+  return store.ids().filter((id) => {
+    const [declaration, subject] = [declared.get(id), store.read(id).record?.subject];
+    return declaration ? isOfProject(declaration) : subject !== undefined && belongsHere(subject);
+  });
 }

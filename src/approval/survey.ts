@@ -6,6 +6,7 @@ import type { Declaration, Discovery, Problem, Workspace } from '../discovery/mo
 import { Places } from '../discovery/places';
 import { Reader, type FileCache } from '../discovery/reader';
 import { decideWithRecord, type Candidate, type Verdict } from './decide';
+import { asDeparture } from './departure';
 import { fingerprintOf } from './fingerprint';
 import { noPins, pinsOf } from './pins';
 import type { DecisionRecord } from './record';
@@ -73,7 +74,8 @@ export class Survey {
     const [{ request }, fingerprint] = [this, fingerprintOf(declaration)];
     try {
       const pins = declaration.fault === undefined ? pinsOf(declaration, this.places) : noPins;
-      const { verdict, record } = decideWithRecord({ declaration, fingerprint, pins }, stored);
+      const { verdict: own, record } = decideWithRecord({ declaration, fingerprint, pins }, stored);
+      const verdict = declaration.departsFrom ? asDeparture(own, this.assess(declaration.departsFrom).verdict) : own;
       const flaw = stored.fault ?? stored.refusal;
       const problem = stored.problem ?? (flaw === undefined ? undefined : this.storeProblem(declaration, flaw));
       return { declaration, fingerprint, pins, verdict, record, problem, request };

@@ -1,14 +1,12 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { isPending, type Assessment } from '../approval/survey';
 import { redactText } from '../audit/secrets';
 import { visible } from '../base/visible';
+import { holdRun, recordBlocks, type HeldRun } from '../enforcement/exec/hold';
 import { Invocation, type Load } from '../enforcement/exec/invocation';
 import { settled } from '../enforcement/exec/settled';
 import { endLike, runInForeground } from '../enforcement/exec/start';
-import { CannotHold, type Holding } from '../enforcement/exec/terminal-client';
+import { CannotHold } from '../enforcement/exec/terminal-client';
 import { readLedger } from '../enforcement/ledger';
 import { listedName } from '../enforcement/lists/list';
 import { exitCodes, parseOptions, UsageError, type Command } from './command';
@@ -34,10 +32,10 @@ export const command: Command = {
     if (invocation.startsNoServer) return endLike(await runInForeground(program, clientArgs));
 
     context.workspace(invocation.folder);
-    const look = (): Promise<Load> => settled(() => invocation.load(context.surveyor));
-    let load = await look();
+    const look = (): Load => settled(() => invocation.load(context.surveyor));
+    let load = look();
     if (load.problems.length === 0 && (await decide(load, values.fingerprint ?? [], context))) {
-      load = await look();
+      load = look();
     }
     if (load.problems.length > 0) {
       printProblems(load.problems);
@@ -87,37 +85,19 @@ async function liftStaleEntries(load: Load, { client }: Invocation, context: Con
     lists.flatMap(({ entries }) => entries.flatMap(({ causes }) => causes.map(({ name }) => name))),
   );
   const isListed = ({ declaration }: Assessment): boolean => listed.has(redactText(listedName(declaration, client.id)));
-  if (listed.size === 0 || !startable(load).some(isListed)) return;
+  if (listed.size === 0 || !load.approved.some(isListed)) return;
   await (await import('./sync')).keepListsInStep(context, load.survey.places.workspace);
 }
 
 async function start(invocation: Invocation, load: Load, context: Context): Promise<number | NodeJS.Signals> {
-  const { program, args, unseenFlag } = invocation;
+  const { program, unseenFlag } = invocation;
   if (unseenFlag !== undefined) {
     printError(`mcp-latch: the servers that ${unseenFlag} brings cannot be checked before ${visible(program)} runs.`);
     if (!isAttended()) return refuse(program, 'Fetch or check out first, and start it there');
   }
-  const blocked = load.servers.filter((server) => load.whyHeld(server) !== undefined);
-  if (blocked.length === 0) return runInForeground(program, args);
-
-  let folder: string | undefined;
-  const temporaryFile = (content: string): string => {
-    folder = mkdtempSync(join(tmpdir(), 'mcp-latch-'));
-    writeFileSync(join(folder, 'settings.json'), content, { mode: 0o600 });
-    return join(folder, 'settings.json');
-  };
+  let run: HeldRun;
   try {
-    const approved = startable(load);
-    const held = hold(invocation, {
-      args,
-      blocked,
-      approved,
-      survey: load.survey,
-      store: context.store,
-      temporaryFile,
-    });
-    await report(blocked, load, context);
-    return await runInForeground(program, held);
+    run = holdRun(invocation, load, context.store);
   } catch (error) {
     if (!(error instanceof CannotHold)) throw error;
     for (const server of error.servers) printError(`mcp-latch: ${describe(server, load)}.`);
@@ -125,23 +105,10 @@ async function start(invocation: Invocation, load: Load, context: Context): Prom
       program,
       `It cannot be kept from starting what is listed above: ${visible(redactText(error.message))}`,
     );
-  } finally {
-    if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
   }
-}
-
-function hold({ client }: Invocation, holding: Holding): string[] {
-  if (client?.hold) return client.hold(holding);
-  throw new CannotHold(holding.blocked, 'no way is known to turn off one of its servers. Approve or remove each');
-}
-
-async function report(blocked: readonly Assessment[], load: Load, { machine }: Context): Promise<void> {
-  const { recordEvent } = await import('../approval/history');
-  for (const server of blocked) {
-    const { declaration, fingerprint } = server;
-    printError(`mcp-latch: blocked ${describe(server, load)}.`);
-    recordEvent(machine, declaration, { kind: 'blocked', fingerprint, by: 'exec', detail: load.whyHeld(server) });
-  }
+  for (const server of load.blocked) printError(`mcp-latch: blocked ${describe(server, load)}.`);
+  recordBlocks(load, context.store, 'exec');
+  return runInForeground(program, run.args).finally(run.cleanUp);
 }
 
 function describe(server: Assessment, { ofFlags, whyHeld }: Load): string {
@@ -153,8 +120,4 @@ function describe(server: Assessment, { ofFlags, whyHeld }: Load): string {
 function refuse(program: string, advice: string): number {
   printError(`mcp-latch: ${visible(program)} was not started. ${advice}.`);
   return exitCodes.needsAttention;
-}
-
-function startable({ servers, whyHeld }: Load): Assessment[] {
-  return servers.filter((server) => whyHeld(server) === undefined);
 }

@@ -1,5 +1,6 @@
+import { decidedInProject } from '../approval/lookup';
 import { counted } from '../base/visible';
-import { isOfProject } from '../discovery/model';
+
 import { exitCodes, parseOptions, UsageError, type Command } from './command';
 import type { Context } from './context';
 import { print } from './output';
@@ -23,11 +24,7 @@ export const command: Command = {
 };
 
 function idsMeantBy(server: string | undefined, context: Context): string[] {
-  if (server === undefined)
-    return context
-      .survey()
-      .declarations.filter(isOfProject)
-      .map(({ id }) => id);
+  if (server === undefined) return decidedInProject(context.survey(), context.store);
   // The history may name a server whose entry is gone.
   return [context.store.ids().includes(server) ? server : context.server(server).declaration.id];
 }

@@ -1,4 +1,5 @@
 import { UserError } from '../base/errors';
+import { sharedDialect } from '../discovery/dialect';
 import type { Declaration } from '../discovery/model';
 import type { Places } from '../discovery/places';
 import { expandHome } from '../discovery/resolve';
@@ -6,7 +7,7 @@ import { interpolate } from '../discovery/variables';
 import { headerVariable } from '../discovery/wrapper';
 import { allFit, fits, unknown } from '../gate/pattern';
 import { clientEnvironment } from '../protection/installation';
-import { observedStart, syntaxesOf } from '../protection/resolve';
+import { observedStart } from '../protection/resolve';
 import type { LocalStart, RemoteStart } from '../protection/server';
 import { nameOf } from './output';
 
@@ -18,7 +19,7 @@ export function wrappedStart(
 ): LocalStart | RemoteStart {
   const { launch } = declaration;
   const env = clientEnvironment(places.machine.env);
-  const syntaxes = syntaxesOf(declaration);
+  const { syntaxes } = sharedDialect(declaration);
   const patternOf = (text: string): string =>
     interpolate(text, ({ syntax }) => (syntaxes.includes(syntax) ? unknown : undefined));
   const mismatch = new UserError(

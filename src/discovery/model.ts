@@ -73,6 +73,8 @@ export interface Declaration extends Subject {
   readonly clients: readonly ClientId[];
   /** Set when the entry is not in a plain config. A `launch` has no file at all: the gate saw it about to start. */
   readonly carrier?: 'agent' | 'plugin' | 'launch';
+  /** For a `launch` that is nearly what an entry declares, that entry. */
+  readonly departsFrom?: Declaration;
   /** The name that the client gives the server, where that is not `name`. */
   readonly qualifiedName?: string;
   /** The folder of the plugin that carries it. */

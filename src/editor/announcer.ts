@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { needsDecision, versionKey, type Assessment } from '../approval/survey';
 import { counted, inert } from '../base/visible';
@@ -5,6 +6,8 @@ import type { Latch } from './latch';
 import type { Prompter } from './prompter';
 
 const quietMs = 2000;
+// The status bar and the badge stay for as long as a server waits.
+const shownMs = 20_000;
 
 /** Tells the user of pending servers: one dialog when a folder opens, and one notification for later changes. */
 export function announcePending(latch: Latch, prompter: Prompter): void {
@@ -51,10 +54,21 @@ async function notify(latch: Latch, news: readonly Assessment[]): Promise<void> 
   const servers = groupsAmong(latch, news).map(([server]) => server);
   const [first, second] = servers;
   if (!first) return;
-  const message = second
-    ? `${counted(servers.length, 'MCP server')} are new or changed and need your review.`
-    : `The MCP server "${inert(first.declaration.name)}" is ${first.verdict.status} and needs your review.`;
-  if (await vscode.window.showWarningMessage(message, 'Review')) {
-    await vscode.commands.executeCommand('mcpLatch.review', second ? undefined : first.declaration.id);
-  }
+  const target = `command:mcpLatch.review${second ? '' : `?${encodeURIComponent(JSON.stringify([first.declaration.id]))}`}`;
+  // The link comes first, since the end of a long line is cut off.
+  const title = second
+    ? `[Review ${counted(servers.length, 'MCP server')}](${target}) that are new or changed.`
+    : `[Review the ${first.verdict.status} MCP server](${target}) "${inert(first.declaration.name)}".`;
+  const keys = new Set(servers.map(versionKey));
+  // Of all notifications, only one that shows progress can be taken back.
+  await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, async (progress) => {
+    progress.report({ increment: 100 });
+    const isOver = new AbortController();
+    const listener = latch.snapshot.onDidChange((snapshot) => {
+      const waiting = snapshot?.servers.filter((server) => needsDecision(server) && keys.has(versionKey(server)));
+      if (waiting?.length !== keys.size) isOver.abort();
+    });
+    await sleep(shownMs, undefined, { signal: isOver.signal }).catch(() => undefined);
+    listener.dispose();
+  });
 }

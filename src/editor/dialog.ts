@@ -1,9 +1,12 @@
 import * as vscode from 'vscode';
+import { diffFields } from '../approval/diff';
+import { fieldsOf, shownUrl } from '../approval/fields';
 import { promptParagraphs } from '../approval/prompt';
 import { precedentsFor, type Precedent } from '../approval/reuse';
 import { needsDecision, versionKey, type Assessment } from '../approval/survey';
 import { counted, inert, visible, visibleCommand } from '../base/visible';
 import type { Server } from '../snapshot/snapshot';
+import { newChatNote } from './agent-host/new-chat';
 import type { Latch } from './latch';
 import { findingsOf, groupsOf, type Group } from './panel/groups';
 import type { Answer } from './prompter';
@@ -12,19 +15,20 @@ import type { Answer } from './prompter';
 const maxLines = 24;
 const charactersPerLine = 60;
 const maxListed = 8;
+const maxChangesNamed = 16;
 
 // The first button is the one that Enter presses.
 const review = 'Review';
 const reuse = 'Reuse Decisions';
 
-export async function showApprovalDialog(latch: Latch, servers: readonly Server[]): Promise<Answer> {
+export async function showApprovalDialog(latch: Latch, servers: readonly Server[], preface: string): Promise<Answer> {
   const groups = groupsAmong(latch, servers);
   const [first, second] = groups;
   if (!first) return 'decided';
   const precedents = precedentsFor(servers, latch.store);
   return second
-    ? askAboutSeveral(latch, groups, precedents)
-    : askAboutOne(latch, first, precedents.get(first[0].declaration.id));
+    ? askAboutSeveral(latch, groups, precedents, preface)
+    : askAboutOne(latch, first, precedents.get(first[0].declaration.id), preface);
 }
 
 /** The same entry in several clients' files is one question. */
@@ -48,6 +52,7 @@ async function askAboutOne(latch: Latch, group: Group, precedent?: Precedent, pr
     ...promptParagraphs(server, { findings: findingsOf(group, ({ findings }) => findings) }),
     also.join('\n'),
     history,
+    newChatNote(server.declaration),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -55,7 +60,9 @@ async function askAboutOne(latch: Latch, group: Group, precedent?: Precedent, pr
     ? await showModal(title, detail, [review, 'Approve', 'Deny'])
     : await showModal(
         title,
-        `${summaryOf(server)}\n\nIt is too long to show here in full. Review it to see all of it and approve.`,
+        [preface, summaryOf(server), 'It is too long to show here in full. Review it to see all of it and approve.']
+          .filter(Boolean)
+          .join('\n\n'),
         [review, 'Deny'],
       );
 
@@ -68,30 +75,49 @@ async function askAboutOne(latch: Latch, group: Group, precedent?: Precedent, pr
       ({ declaration }) => declaration.id === moved.shown.declaration.id,
     );
     const notice = `${copies.length > 0 ? 'One copy was not' : 'Nothing was'} approved: the server changed while the dialog was open.`;
-    if (current && needsDecision(current))
-      return askAboutOne(latch, [current], undefined, `${notice} This is the new version.`);
+    if (current && needsDecision(current)) return askAboutNewVersion(latch, current, notice);
     void vscode.window.showWarningMessage(notice);
   }
   return 'decided';
+}
+
+/** A launch that was waiting is of the old version, and has been refused. */
+async function askAboutNewVersion(latch: Latch, server: Server, notice: string): Promise<Answer> {
+  const answer = await askAboutOne(latch, [server], undefined, `${notice} This is the new version.`);
+  const now = latch.snapshot.value?.servers.find((other) => versionKey(other) === versionKey(server));
+  if (now?.verdict.status === 'approved')
+    void vscode.window.showInformationMessage(
+      `"${inert(server.declaration.name)}" is approved. Start it again to use it.`,
+    );
+  return answer;
 }
 
 async function askAboutSeveral(
   latch: Latch,
   groups: readonly Group[],
   precedents: ReadonlyMap<string, Precedent>,
+  preface: string,
 ): Promise<Answer> {
   const servers = groups.flat();
   const lines = groups
     .slice(0, maxListed)
-    .map(([server]) => `• ${shortened(visible(server.declaration.name))} (${server.verdict.status})`);
+    .map(
+      ([server]) =>
+        `• ${shortened(visible(server.declaration.name))} (${server.verdict.status})${whereIfAmbiguous(server, groups)}`,
+    );
   if (groups.length > maxListed) lines.push(`and ${groups.length - maxListed} more`);
   const [precedent] = precedents.values();
   const offer =
     precedent &&
     `You already decided on ${groups.filter((group) => group.some(({ declaration }) => precedents.has(declaration.id))).length} of them, unchanged, in ${visible(precedent.file)}. A relative path may be another program here.`;
-  const detail = [lines.join('\n'), offer ?? 'An MCP server can run code on this machine with your rights.'].join(
-    '\n\n',
-  );
+  const detail = [
+    lines.join('\n'),
+    preface,
+    offer ?? 'An MCP server can run code on this machine with your rights.',
+    servers.map(({ declaration }) => newChatNote(declaration)).find(Boolean),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 
   const choice = await showModal(
     `${counted(groups.length, 'MCP server')} need your review`,
@@ -101,6 +127,12 @@ async function askAboutSeveral(
   if (choice !== reuse) return leave(choice, servers);
   const moved = await latch.decide((decisions) => decisions.reuse(servers, precedents));
   return moved.length === 0 && precedents.size === servers.length ? 'decided' : leave(review, servers);
+}
+
+/** In a workspace of several folders, the path begins with the folder's name. */
+function whereIfAmbiguous({ declaration: { name, file } }: Server, groups: readonly Group[]): string {
+  const isAmbiguous = file !== '' && groups.filter(([other]) => other.declaration.name === name).length > 1;
+  return isAmbiguous ? ` in ${visible(vscode.workspace.asRelativePath(file))}` : '';
 }
 
 async function leave(choice: string | undefined, servers: readonly Server[]): Promise<Answer> {
@@ -127,8 +159,17 @@ function isShownWhole(text: string): boolean {
   return lines <= maxLines && !(mayBeWindows && text.split(/\s/).some((word) => word.length > charactersPerLine));
 }
 
-function summaryOf({ declaration: { launch } }: Server): string {
-  return `It begins: ${shortened(visibleCommand([launch.command ?? launch.url ?? '', ...launch.args]))}`;
+function summaryOf({ declaration, verdict: { baseline, pinMoves } }: Server): string {
+  const { launch } = declaration;
+  const start = `It begins: ${shortened(visibleCommand([launch.command ?? shownUrl(launch.url ?? ''), ...launch.args]))}`;
+  const fields = baseline?.fields.length ? diffFields(baseline.fields, fieldsOf(declaration)) : [];
+  const changed = [...fields.map(({ label }) => label), ...pinMoves.map(({ name }) => name)];
+  const named = changed
+    .slice(0, maxChangesNamed)
+    .map((label) => shortened(visible(label)))
+    .join(', ');
+  const more = changed.length > maxChangesNamed ? ` and ${changed.length - maxChangesNamed} more` : '';
+  return changed.length === 0 ? start : `Changed: ${named}${more}\n\n${start}`;
 }
 
 function shortened(text: string): string {

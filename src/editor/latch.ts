@@ -6,6 +6,7 @@ import { Store } from '../approval/store';
 import { Surveyor } from '../approval/survey';
 import { redactText } from '../audit/secrets';
 import { messageOf } from '../base/errors';
+import { canonicalJson } from '../base/json';
 import { thisMachine } from '../base/machine';
 import { inert, visible } from '../base/visible';
 import type { Declaration, Workspace } from '../discovery/model';
@@ -19,6 +20,16 @@ export interface GateState {
   readonly mode: 'testing' | 'blocking' | 'watching';
   /** A sentence that says why, and in a remote window which side is guarded. */
   readonly detail: string;
+}
+
+export function openWorkspace(): Workspace {
+  const { workspaceFolders = [], workspaceFile } = vscode.workspace;
+  const folders = workspaceFolders.filter(({ uri }) => uri.scheme === 'file');
+  return {
+    folders: folders.map(({ uri }) => uri.fsPath),
+    names: Object.fromEntries(folders.map(({ uri, name }) => [uri.fsPath, name])),
+    file: workspaceFile?.scheme === 'file' ? workspaceFile.fsPath : undefined,
+  };
 }
 
 /** What the parts of the extension share in one window. Creating it reads no file. */
@@ -70,16 +81,22 @@ export class Latch {
   }
 
   workspace(): Workspace {
-    const { workspaceFolders = [], workspaceFile } = vscode.workspace;
-    const folders = workspaceFolders.filter(({ uri }) => uri.scheme === 'file');
     // <User>/globalStorage/<extension>, with profiles/<id> in between for any profile but the default one.
     const profile = dirname(dirname(this.context.globalStorageUri.fsPath));
     return {
-      folders: folders.map(({ uri }) => uri.fsPath),
-      names: Object.fromEntries(folders.map(({ uri, name }) => [uri.fsPath, name])),
-      file: workspaceFile?.scheme === 'file' ? workspaceFile.fsPath : undefined,
+      ...openWorkspace(),
       editorUserFolder: this.hasMcpApi ? profile.replace(/[\\/]profiles[\\/][^\\/]+$/, '') : undefined,
     };
+  }
+
+  /** Has a server that no config of the workspace declares listed for review. */
+  listUnlisted(declaration: Declaration): void {
+    const isDeclared = this.snapshot.value?.survey.discovery.declarations.some(({ id }) => id === declaration.id);
+    if (isDeclared) return;
+    const isListed =
+      canonicalJson([this.unlisted.get(declaration.id)?.entry ?? null]) === canonicalJson([declaration.entry]);
+    this.unlisted.set(declaration.id, declaration);
+    if (!isListed) this.live?.refreshSoon();
   }
 
   /** Looks at the files now, and tells every listener. */

@@ -15,6 +15,8 @@ export class Prompter {
   private readonly answers = new Map<string, Promise<Answer>>();
   /** The dialogs that are open or about to open, by the `versionKey` of each server in them. */
   private readonly open = new Map<string, Promise<Answer>>();
+  /** What a dialog must add about a server, by its `versionKey`. */
+  private readonly remarks = new Map<string, string>();
   private gathering: { readonly keys: Set<string>; readonly answer: Promise<Answer> } | undefined;
   private lastDialog: Promise<unknown> = Promise.resolve();
 
@@ -33,12 +35,21 @@ export class Prompter {
   }
 
   /** For a launch that is being held. */
-  askOnce(server: Assessment): Promise<Answer> {
-    const key = versionKey(server);
-    const answer = this.answers.get(key) ?? this.ask([server]);
-    this.answers.set(key, answer);
-    // If the decision was about a version that replaced this one, this one is still unanswered.
-    void answer.then((given) => given === 'decided' && this.answers.delete(key));
+  askOnce(servers: readonly Assessment[], remark?: string): Promise<Answer> {
+    const keys = servers.map(versionKey);
+    const given = keys.map((key) => this.answers.get(key));
+    const answer = (given.every(Boolean) ? given[0] : undefined) ?? this.ask(servers);
+    for (const key of keys) {
+      this.answers.set(key, answer);
+      if (remark !== undefined) this.remarks.set(key, remark);
+    }
+    void answer.then((outcome) => {
+      for (const key of keys) {
+        this.remarks.delete(key);
+        // If the decision was about a version that replaced this one, this one is still unanswered.
+        if (outcome === 'decided') this.answers.delete(key);
+      }
+    });
     return answer;
   }
 
@@ -67,7 +78,8 @@ export class Prompter {
         this.latch.refresh()?.servers.filter((server) => needsDecision(server) && keys.has(versionKey(server))) ?? [];
       // Pairing can bring in decisions that were made on the command line.
       if (!this.latch.isPaired && pending().length > 0 && !(await this.latch.ensurePaired())) return;
-      answer = await showApprovalDialog(this.latch, pending());
+      const remarks = new Set([...keys].flatMap((key) => this.remarks.get(key) ?? []));
+      answer = await showApprovalDialog(this.latch, pending(), [...remarks].join('\n'));
     });
     for (const key of keys) this.open.delete(key);
     return answer;

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
+import { decidedInProject } from '../approval/lookup';
 import { counted, inert } from '../base/visible';
-import { isOfProject } from '../discovery/model';
+
 import type { Latch } from './latch';
+import { groupsOf, type Group } from './panel/groups';
 
 interface Choice extends vscode.QuickPickItem {
   readonly ids: readonly string[];
@@ -11,13 +13,16 @@ export async function resetApprovals(latch: Latch): Promise<void> {
   const stored = latch.store.ids();
   if (stored.length === 0) return void vscode.window.showInformationMessage('MCP Latch has no decisions to reset.');
 
-  const here = (latch.refresh()?.servers ?? []).filter(({ declaration }) => stored.includes(declaration.id));
-  const ofProject = here.filter(({ declaration }) => isOfProject(declaration)).map(({ declaration }) => declaration.id);
+  const snapshot = latch.refresh();
+  const here = (snapshot ? groupsOf(snapshot) : [])
+    .map((group) => group.filter(({ declaration }) => stored.includes(declaration.id)))
+    .flatMap(([first, ...others]): Group[] => (first ? [[first, ...others]] : []));
+  const ofProject = snapshot ? decidedInProject(snapshot.survey, latch.store) : [];
   const choices: Choice[] = [
-    ...here.map(({ declaration: { id, name, file }, verdict }) => ({
-      label: inert(name),
-      description: `${verdict.status} · ${inert(vscode.workspace.asRelativePath(file))}`,
-      ids: [id],
+    ...here.map((group) => ({
+      label: inert(group[0].declaration.name),
+      description: `${group[0].verdict.status} · ${inert(group.map(({ declaration }) => vscode.workspace.asRelativePath(declaration.file)).join(', '))}`,
+      ids: group.map(({ declaration }) => declaration.id),
     })),
     { label: '', kind: vscode.QuickPickItemKind.Separator, ids: [] },
     ...(ofProject.length > 0

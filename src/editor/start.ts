@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { LiveSnapshot } from '../snapshot/live';
+import { startAgentHost } from './agent-host';
 import { announcePending } from './announcer';
 import { startApprovers } from './approvers';
+import { maskEarlierDataInEditor } from './earlier-data';
 import { startEnforcement } from './enforcement';
 import { startFindings } from './findings';
 import { stopEarlyStarters } from './gate/early-starters';
@@ -35,10 +37,17 @@ export function start(latch: Latch, gate: Gate, prompter: Prompter): void {
     () => stopEarlyStarters(latch, gate),
     () => followGateState(latch, gate),
     () => announcePending(latch, prompter),
+    () => startAgentHost(latch, prompter),
     () => startServe(latch, gate),
-    ...[showStatusBar, startApprovers, startPanel, startFindings, startEnforcement, startProtection].map(
-      (part) => () => part(latch),
-    ),
+    ...[
+      maskEarlierDataInEditor,
+      showStatusBar,
+      startApprovers,
+      startPanel,
+      startFindings,
+      startEnforcement,
+      startProtection,
+    ].map((part) => () => part(latch)),
   ];
   for (const part of parts) void latch.attempt(part);
   live.refresh();

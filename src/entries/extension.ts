@@ -1,13 +1,19 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { Gate } from '../editor/gate/gate';
+import { OtherExtensions } from '../editor/gate/other-extensions';
 import { Latch } from '../editor/latch';
 import { Prompter } from '../editor/prompter';
+import { intercept } from '../gate/intercept';
+
+// A `dev` entry starts by itself before `activate` is called, so launches wait from the moment that this file loads.
+const others = new OtherExtensions();
+const handOver = intercept(others, vscode.env.appRoot);
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  // Nothing may come before the gate: a server can start at any moment.
-  const latch = new Latch(context);
+  const latch = (others.latch = new Latch(context));
   const prompter = new Prompter(latch);
   const gate = new Gate(latch, prompter);
+  handOver(gate);
   // VS Code shows no notification when activation fails.
   await latch.attempt(async () => (await import('../editor/start')).start(latch, gate, prompter));
 }

@@ -23,6 +23,8 @@ export type Attempt = StdioAttempt | HttpAttempt;
 
 /** What the gate needs to know of the editor that it runs in. */
 export interface Host {
+  /** Of VS Code, such as `1.151.0`. */
+  readonly version: string;
   /** Where the editor is installed. */
   readonly appRoot: string;
   /** The folders that hold installed extensions. */

@@ -1,7 +1,9 @@
 // On Windows, VS Code looks a .cmd or .bat command up, and has Node start it as `cmd.exe /d /s /c "<line>"`.
 import { win32 } from 'node:path';
 import type { Machine } from '../base/machine';
-import { fits } from './pattern';
+import { isBatchFile } from '../base/programs';
+import type { StdioAttempt } from './attempt';
+import { fits, unknown } from './pattern';
 import type { Reading } from './rewrites';
 
 const quotings = [
@@ -19,17 +21,22 @@ const quotings = [
   },
 ];
 
-export function withoutBatchShell(reading: Reading, machine: Machine): Reading | undefined {
+export function withoutBatchShell<Launch extends StdioAttempt>(
+  reading: Launch,
+  machine: Machine,
+): (Launch & Pick<Reading, 'isProgram'>) | undefined {
   const [shell, ...rest] = reading.argv;
   const line = rest.pop() ?? '';
   const isShell = shell === (machine.env.ComSpec ?? 'cmd.exe') && rest.join(' ') === '/d /s /c';
   const argv = machine.platform === 'win32' && isShell ? wordsOf(line) : undefined;
   const file = argv?.[0]?.toLowerCase() ?? '';
-  if (!argv || !/\.(cmd|bat)$/.test(file)) return undefined;
+  if (!argv || !isBatchFile(file)) return undefined;
 
   const searchPath = [...reading.env].find(([name]) => name.toUpperCase() === 'PATH')?.[1] ?? '';
+  // VS Code also looks for a bare name in the working folder, where a repository can put a program of its own.
+  const folders = searchPath.split(';').filter((folder) => win32.isAbsolute(folder));
   const isProgram = (command: string): boolean =>
-    ['', ...(/[\\/]/.test(command) ? [] : searchPath.split(';'))]
+    (/[\\/]/.test(command) || command === unknown ? [''] : folders)
       .map((folder) => win32.resolve(reading.cwd, folder, command).toLowerCase())
       .some((path) => fits(file, path) || fits(file.slice(0, -'.cmd'.length), path));
   return { ...reading, argv, isProgram };

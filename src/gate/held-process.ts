@@ -7,7 +7,7 @@ export class HeldProcess {
   private readonly abandonment = new AbortController();
   private real: ChildProcess | undefined;
 
-  constructor(private readonly child: ChildProcess) {
+  constructor(readonly child: ChildProcess) {
     const kill = (signal?: NodeJS.Signals): boolean => this.real?.kill(signal) ?? this.end(0);
     Object.assign(child, this.streams, { kill });
     this.streams.stdin.once('finish', () => this.real ?? this.end(0));
@@ -34,16 +34,15 @@ export class HeldProcess {
 
   /** The editor shows `reason` as the server's error. */
   refuse(reason: string): void {
-    if (this.signal.aborted) return;
-    // VS Code never again starts a server that failed before it ran, until the window reloads.
-    this.child.emit('spawn');
-    if (this.child.listenerCount('error') > 0) this.child.emit('error', new Error(reason));
-    this.end(1);
+    this.end(1, new Error(reason));
   }
 
-  end(code: number): boolean {
+  end(code: number, error?: Error): boolean {
     if (this.signal.aborted) return false;
     this.abandonment.abort();
+    // VS Code never again starts a server that ended before it ran, until the window reloads.
+    this.child.emit('spawn');
+    if (error && this.child.listenerCount('error') > 0) this.child.emit('error', error);
     this.streams.stdout.end();
     this.streams.stderr.end();
     this.child.emit('exit', code, null);

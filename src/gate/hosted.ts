@@ -20,10 +20,7 @@ const extensions: readonly (readonly [ClientId, RegExp])[] = [
 export class HostedLaunches {
   private readonly currentSurvey: () => Survey;
 
-  constructor(
-    private readonly surveyor: Surveyor,
-    workspace: () => Workspace,
-  ) {
+  constructor(surveyor: () => Surveyor, workspace: () => Workspace) {
     const readBy = extensions.map(([client]) => client);
     this.currentSurvey = latestSurvey(surveyor, () => ({ workspace: workspace(), readBy }));
   }
@@ -40,7 +37,7 @@ export class HostedLaunches {
     if (!blocker) return undefined;
     const { declaration, fingerprint } = blocker;
     const reason = whyHeld(blocker, client) ?? '';
-    recordEvent(this.surveyor.machine, declaration, { kind: 'blocked', fingerprint, by: client, detail: reason });
+    recordEvent(survey.places.machine, declaration, { kind: 'blocked', fingerprint, by: client, detail: reason });
     return inert(redactText(`MCP Latch did not start "${declaration.name}", because ${reason}.`));
   }
 }

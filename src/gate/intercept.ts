@@ -2,7 +2,10 @@
 import { ChildProcess } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { messageOf } from '../base/errors';
+import { inert } from '../base/visible';
 import { ownHeaders, type HttpAttempt, type StdioAttempt } from './attempt';
+import { HeldProcess } from './held-process';
 
 const stdioCaller = /\bstartNodeM(pc|cp)\b/;
 const httpCaller = /\b_fetchInternal\b/;
@@ -17,30 +20,44 @@ export interface SpawnOptions {
   readonly windowsVerbatimArguments?: boolean;
 }
 
-export type Spawn = (child: ChildProcess, options: SpawnOptions) => void;
-
+/** Decides on the launches of VS Code's own MCP servers. */
 export interface Interceptor {
-  /** Must not throw: VS Code would never start that server again. */
-  spawn(child: ChildProcess, options: SpawnOptions, attempt: StdioAttempt, spawn: Spawn): void;
+  /** `spawn` starts a process as VS Code asked for it, but for `changes`. A rejection refuses the launch. */
+  spawn(held: HeldProcess, attempt: StdioAttempt, spawn: Spawn): Promise<void>;
   fetch(url: string, init: RequestInit, attempt: HttpAttempt, send: typeof fetch): Promise<Response>;
-  /** For a spawn that is not VS Code's, with the files on its stack: why it may not go ahead, if it may not. */
-  refusal(files: string, argv: readonly string[]): string | undefined;
 }
 
-/** Hands each launch of an MCP server to `interceptor`. Every other spawn and request passes untouched. */
-export function intercept(interceptor: Interceptor, appRoot: string): void {
+export type Spawn = (child: ChildProcess, changes?: Partial<SpawnOptions>) => void;
+
+/** Sees every other spawn, with the files on its stack. It calls `start` with the arguments, or throws. */
+export interface Bystander {
+  spawn(attempt: StdioAttempt, files: string, child: ChildProcess, start: (args: readonly string[]) => void): void;
+}
+
+/** Holds each launch of an MCP server from now on, until the function that it returns is given an interceptor. */
+export function intercept(bystander: Bystander, appRoot: string): (interceptor: Interceptor) => void {
+  let handOver: (interceptor: Interceptor) => void = () => undefined;
+  const interceptor = new Promise<Interceptor>((resolve) => (handOver = resolve));
   const prototype = ChildProcess.prototype as unknown as {
     spawn: (this: ChildProcess, options: SpawnOptions) => unknown;
   };
   const originalSpawn = prototype.spawn;
   prototype.spawn = function (options): unknown {
     const { names, files } = callers();
+    const attempt = stdioAttempt(options);
     if (!stdioCaller.test(names)) {
-      const refusal = interceptor.refusal(files, options.args);
-      if (refusal !== undefined) throw new Error(refusal);
-      return originalSpawn.call(this, options);
+      let result: unknown;
+      bystander.spawn(attempt, files, this, (args) => {
+        result = originalSpawn.call(this, { ...options, args: [...attempt.argv.slice(0, 1), ...args] });
+      });
+      return result;
     }
-    interceptor.spawn(this, options, stdioAttempt(options), (child, final) => void originalSpawn.call(child, final));
+    // After a throw, VS Code would never start that server again.
+    const held = new HeldProcess(this);
+    const spawn: Spawn = (child, changes) => void originalSpawn.call(child, { ...options, ...changes });
+    interceptor
+      .then((ready) => ready.spawn(held, attempt, spawn))
+      .catch((error: unknown) => held.refuse(inert(messageOf(error))));
     return 0;
   };
 
@@ -52,11 +69,12 @@ export function intercept(interceptor: Interceptor, appRoot: string): void {
   } catch {
     // A fork may have none. The self-test finds out what is guarded.
   }
+  return handOver;
 }
 
 function gated(
   send: typeof fetch,
-  interceptor: Interceptor,
+  interceptor: Promise<Interceptor>,
   declaredUrl: (url: string, init: RequestInit) => string,
 ): typeof fetch {
   return (input, init) => {
@@ -69,7 +87,7 @@ function gated(
         init.body instanceof Uint8Array && handshake.test(Buffer.from(init.body.subarray(0, 200)).toString())
       ),
     };
-    return interceptor.fetch(input, init, attempt, send);
+    return interceptor.then((ready) => ready.fetch(input, init, attempt, send));
   };
 }
 
@@ -101,11 +119,11 @@ function describeCallers(_error: Error, sites: NodeJS.CallSite[]): string {
   return `${names.join(' ')}\0${sites.map((site) => site.getFileName()).join('\n')}`;
 }
 
-function stdioAttempt({ args, cwd = process.cwd(), envPairs }: SpawnOptions): StdioAttempt {
+function stdioAttempt({ args = [], cwd, envPairs = [] }: Partial<SpawnOptions>): StdioAttempt {
   const env = envPairs.map(
     (pair) => [pair.slice(0, pair.indexOf('=', 1)), pair.slice(pair.indexOf('=', 1) + 1)] as const,
   );
-  return { kind: 'stdio', argv: args, cwd, env: new Map(env) };
+  return { kind: 'stdio', argv: args, cwd: cwd || process.cwd(), env: new Map(env) };
 }
 
 /** The processes that this extension host started and that still run. */

@@ -1,53 +1,60 @@
 import { isPending, type Assessment, type Survey, type SurveyRequest, type Surveyor } from '../approval/survey';
-import type { Problem } from '../discovery/model';
+import type { Declaration, Problem } from '../discovery/model';
 import type { Places } from '../discovery/places';
 import type { Attempt, Host, StdioAttempt } from './attempt';
+import { EarlierSurveys } from './earlier-surveys';
 import { Expected } from './expected';
 import { latestSurvey } from './latest-survey';
 import { matchesCommand, matchesProcess, requestMatcher } from './match';
+import { entryFor, isNearCommand, isNearRequest } from './near';
 import { readingsOf } from './rewrites';
-import { declareUnlisted } from './unlisted';
+import { declareDeparture, declareUnlisted } from './unlisted';
+
+type Servers = readonly [Assessment, ...Assessment[]];
 
 export interface Ruling {
   /** `hold` means that the user could still approve it. */
   readonly outcome: 'admit' | 'hold' | 'refuse';
   /** For `admit`, all that match. Otherwise those that stand in the way. */
-  readonly servers: readonly [Assessment, ...Assessment[]];
+  readonly servers: Servers;
+  /** All that the launch may be. VS Code does not say which of them it means. */
+  readonly matches: Servers;
   readonly reason: string;
+  /** Set when the launch is of an entry as it was before an edit. */
+  readonly isOutdated?: boolean;
   /** The look at the files that it rests on. */
   readonly places: Places;
 }
 
 /** Decides whether a launch is what an approved declaration resolves to, from the files as they are right now. */
 export class Judge {
+  readonly earlier = new EarlierSurveys();
   private readonly currentSurvey: () => Survey;
 
   constructor(
     private readonly surveyor: Surveyor,
     private readonly host: Host,
     /** `readBy` names the clients whose entries this editor starts. */
-    request: () => SurveyRequest,
+    private readonly request: () => SurveyRequest,
   ) {
-    this.currentSurvey = latestSurvey(surveyor, request);
+    this.currentSurvey = latestSurvey(() => surveyor, request);
   }
 
   rule(attempt: Attempt): Ruling {
     const survey = this.currentSurvey();
+    this.earlier.note(survey);
     const { files, problems } = survey.discovery;
-    const matches = this.matching(survey, this.matcherFor(attempt));
-    // The editor reads more of a broken file than we do, so a launch that we cannot place may come from there.
-    const unread = problems.find((problem) => !files.some(({ file }) => file === problem.file));
-
-    const [first, ...others] = matches.map(({ declaration }) => survey.assess(declaration));
-    if (first) {
-      const ruling = rulingOn([first, ...others], survey.places);
+    const isExact = this.matcherFor(attempt);
+    const matches = this.matching(survey, isExact);
+    const ruling = rulingOnEntries(matches, survey);
+    if (ruling) {
+      // The editor reads more of a broken file than we do, so a launch that we cannot place may come from there.
+      const unread = problems.find((problem) => !files.some(({ file }) => file === problem.file));
       return unread && matches.every((match) => match.hasUnknowns()) ? refusedFor(unread, ruling) : ruling;
     }
-
-    const unlisted = declareUnlisted(attempt, this.surveyor.machine, this.host);
-    const server = this.surveyor.survey({ ...survey.request, unlisted: [unlisted] }).assess(unlisted);
-    const ruling = rulingOn([server], survey.places);
-    return ruling.outcome === 'hold' && problems[0] ? refusedFor(problems[0], ruling) : ruling;
+    const unplaced = this.ruleOnOutdated(isExact) ?? this.ruleOnUnmatched(attempt, survey);
+    const mayBeOfBrokenFile = unplaced.outcome === 'hold' || unplaced.isOutdated;
+    return mayBeOfBrokenFile && problems[0] ? refusedFor(problems[0], unplaced) : unplaced;
   }
 
   /** For a process that is already running, of which only the command line is known. */
@@ -65,6 +72,40 @@ export class Judge {
     return matches.map(({ declaration }) => survey.assess(declaration));
   }
 
+  private ruleOnOutdated(isExact: (expected: Expected) => boolean): Ruling | undefined {
+    for (const survey of this.earlier.recent()) {
+      const ruling = rulingOnEntries(this.matching(survey, isExact), survey);
+      if (ruling) return { ...ruling, outcome: 'refuse', reason: 'its config has just changed', isOutdated: true };
+    }
+    return undefined;
+  }
+
+  /** A launch that is nearly an entry needs that entry's approval, and then one for the difference. */
+  private ruleOnUnmatched(attempt: Attempt, survey: Survey): Ruling {
+    const { machine } = this.surveyor;
+    const assess = (launch: Declaration): Assessment =>
+      this.surveyor.survey({ ...survey.request, unlisted: [launch] }).assess(launch);
+    const readings = attempt.kind === 'stdio' ? readingsOf(attempt, machine, this.host) : [];
+    const near = this.matching(survey, (expected) =>
+      attempt.kind === 'http'
+        ? isNearRequest(attempt, expected)
+        : readings.some((reading) => isNearCommand(reading, expected)),
+    );
+    const ofEntries = rulingOnEntries(near, survey);
+    if (ofEntries && ofEntries.outcome !== 'admit') return ofEntries;
+
+    const unlisted = assess(declareUnlisted(attempt, machine, this.host));
+    const [nearest] = near;
+    if (!ofEntries || !nearest) return rulingOn([unlisted], survey.places);
+    if (unlisted.record) return rulingOn([...ofEntries.servers, unlisted], survey.places);
+    const launch = attempt.kind === 'http' ? attempt : readings.findLast((one) => one.appliesTo(nearest.declaration));
+    const entry = launch ? entryFor(launch, nearest) : unlisted.declaration.entry;
+    const departure = assess(declareDeparture(entry, nearest.declaration));
+    // VS Code has left a variable as it is written, which is how it was approved.
+    const isAsWritten = ofEntries.servers[0].fingerprint === departure.fingerprint;
+    return isAsWritten ? ofEntries : rulingOn([...ofEntries.servers, departure], survey.places);
+  }
+
   private matcherFor(attempt: Attempt): (expected: Expected) => boolean {
     if (attempt.kind === 'http') return requestMatcher(attempt);
     const readings = readingsOf(attempt, this.surveyor.machine, this.host);
@@ -72,24 +113,36 @@ export class Judge {
   }
 
   /** At most one for each declaration. */
-  private matching({ declarations, places, request }: Survey, matches: (expected: Expected) => boolean): Expected[] {
-    const candidates = places.once(Expected, () =>
-      declarations
-        .filter(({ clients }) => clients.some((client) => request.readBy?.includes(client)))
-        .map((declaration) => Expected.of(declaration, places, this.host)),
-    );
+  private matching({ discovery, places }: Survey, matches: (expected: Expected) => boolean): Expected[] {
+    const candidates = places.once(Expected, () => {
+      const { readBy } = this.request();
+      return discovery.declarations
+        .filter(({ clients }) => clients.some((client) => readBy?.includes(client)))
+        .map((declaration) => Expected.of(declaration, places, this.host));
+    });
     // An unreadable env file or setting makes the declaration invalid, and must not stop the others.
     return candidates.flatMap((ways) => ways.find((expected) => places.attempt(() => matches(expected))) ?? []);
   }
 }
 
+function rulingOnEntries(matches: readonly Expected[], survey: Survey): Ruling | undefined {
+  const [first, ...others] = matches.map(({ declaration }) => survey.assess(declaration));
+  return first && rulingOn([first, ...others], survey.places);
+}
+
 /** A launch that also matches an unapproved declaration is held: we cannot tell which of them the editor means. */
-function rulingOn(matches: Ruling['servers'], places: Places): Ruling {
+function rulingOn(matches: Servers, places: Places): Ruling {
+  const ruling = (outcome: Ruling['outcome'], servers: Servers): Ruling => ({
+    outcome,
+    servers,
+    matches,
+    reason: servers[0].verdict.reason,
+    places,
+  });
   const [blocker, ...others] = matches.filter(({ verdict }) => verdict.status !== 'approved');
-  if (!blocker) return { outcome: 'admit', servers: matches, reason: matches[0].verdict.reason, places };
+  if (!blocker) return ruling('admit', matches);
   const final = [blocker, ...others].find((server) => !isPending(server));
-  if (final) return { outcome: 'refuse', servers: [final], reason: final.verdict.reason, places };
-  return { outcome: 'hold', servers: [blocker, ...others], reason: blocker.verdict.reason, places };
+  return final ? ruling('refuse', [final]) : ruling('hold', [blocker, ...others]);
 }
 
 function refusedFor({ file, line, message }: Problem, ruling: Ruling): Ruling {

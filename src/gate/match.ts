@@ -6,16 +6,18 @@ import type { Reading } from './rewrites';
 export function matchesCommand(reading: Reading, expected: Expected): boolean {
   const argv = expected.argv();
   if (argv?.length !== reading.argv.length) return false;
-  const isSame = (pattern: string, index: number): boolean =>
-    index === 0 && reading.isProgram ? reading.isProgram(pattern) : fits(reading.argv[index] ?? '', pattern);
-  return argv.every(isSame) && reading.appliesTo(expected.declaration);
+  return argv.every((pattern, index) => fitsWord(reading, index, pattern)) && reading.appliesTo(expected.declaration);
+}
+
+export function fitsWord({ argv, isProgram }: Reading, index: number, pattern: string): boolean {
+  return index === 0 && isProgram ? isProgram(pattern) : fits(argv[index] ?? '', pattern);
 }
 
 export function matchesProcess(reading: Reading, expected: Expected): boolean {
   return (
     matchesCommand(reading, expected) &&
-    fits(reading.cwd, expected.cwd()) &&
-    sameEntries(reading.env, expected.env(), reading.exempt)
+    expected.isCwd(reading.cwd) &&
+    differingNames(reading.env, expected.env(), reading.exempt).length === 0
   );
 }
 
@@ -23,18 +25,17 @@ export function requestMatcher({ url, headers }: HttpAttempt): (expected: Expect
   const plain = plainUrl(url);
   return (expected) => {
     const pattern = expected.url();
-    return pattern !== undefined && fits(plain, pattern) && sameEntries(headers, expected.headers(), []);
+    return pattern !== undefined && fits(plain, pattern) && differingNames(headers, expected.headers()).length === 0;
   };
 }
 
-function sameEntries(
+export function differingNames(
   actual: ReadonlyMap<string, string>,
   expected: ReadonlyMap<string, string>,
-  exempt: readonly string[],
-): boolean {
-  for (const name of new Set([...actual.keys(), ...expected.keys()])) {
+  exempt: readonly string[] = [],
+): string[] {
+  return [...new Set([...actual.keys(), ...expected.keys()])].filter((name) => {
     const [value, pattern] = [actual.get(name), expected.get(name)];
-    if (!exempt.includes(name) && (value === undefined || pattern === undefined || !fits(value, pattern))) return false;
-  }
-  return true;
+    return !exempt.includes(name) && (value === undefined || pattern === undefined || !fits(value, pattern));
+  });
 }

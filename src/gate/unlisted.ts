@@ -11,11 +11,21 @@ import type { Attempt, Host, HttpAttempt, StdioAttempt } from './attempt';
 export function declareUnlisted(attempt: Attempt, machine: Machine, host: Host): Declaration {
   const steady = (text: string): string => withoutExtensionVersion(withoutLoopbackPort(text), machine, host);
   const entry = attempt.kind === 'stdio' ? processEntry(attempt, machine, steady) : requestEntry(attempt, steady);
+  const { command, url = '' } = readLaunch(entry);
+  const program = command === undefined ? undefined : pathsOf(machine).basename(command);
+  return declareLaunch(entry, '', program ?? /\/\/(?:[^/]*@)?([^/?#]*)/.exec(url)?.[1] ?? 'unnamed');
+}
+
+/** `entry` is what VS Code is about to start in place of `original`. */
+export function declareDeparture(entry: JsonObject, original: Declaration): Declaration {
+  const { file, name, inputs, scope, folder } = original;
+  return { ...declareLaunch(entry, file, name), inputs, scope, folder, departsFrom: original };
+}
+
+function declareLaunch(entry: JsonObject, file: string, name: string): Declaration {
   const launch = readLaunch(entry);
-  const program = launch.command === undefined ? undefined : pathsOf(machine).basename(launch.command);
-  const name = program ?? /\/\/(?:[^/]*@)?([^/?#]*)/.exec(launch.url ?? '')?.[1] ?? 'unnamed';
-  // With no file to tell two launches apart, the fingerprint does.
-  const subject = { file: '', section: fingerprintOf({ entry, launch, inputs: [] }), name };
+  // With no place in a file to tell two launches apart, the fingerprint does.
+  const subject = { file, section: fingerprintOf({ entry, launch, inputs: [] }), name };
   return {
     ...subject,
     id: idOf(subject),
@@ -45,11 +55,13 @@ function processEntry({ argv, env }: StdioAttempt, machine: Machine, steady: (te
 }
 
 function requestEntry({ url, headers }: HttpAttempt, steady: (text: string) => string): JsonObject {
-  // The editor signs an extension's server in by itself, with a token that expires.
-  const steadyHeaders = [...headers].map(
-    ([name, value]) => [name, name === 'authorization' ? '${token}' : steady(value)] as const,
-  );
+  const steadyHeaders = [...headers].map(([name, value]) => [name, steady(steadyHeader(name, value))] as const);
   return { url: steady(url), headers: Object.fromEntries(steadyHeaders) };
+}
+
+/** The editor signs an extension's server in by itself, with a token that expires. */
+export function steadyHeader(name: string, value: string): string {
+  return name === 'authorization' ? '${token}' : value;
 }
 
 function withoutLoopbackPort(text: string): string {

@@ -1,5 +1,4 @@
-import { delimiter, isAbsolute, resolve } from 'node:path';
-import { readEnvFile } from '../approval/pins/env-file';
+import { isAbsolute } from 'node:path';
 import { pathsMeantBy } from '../approval/pins/working-folders';
 import type { Protection } from '../approval/protection';
 import type { Assessment } from '../approval/survey';
@@ -7,11 +6,13 @@ import { UserError } from '../base/errors';
 import { canonicalPath } from '../base/files';
 import { isArray } from '../base/json';
 import { visible } from '../base/visible';
-import { clients } from '../discovery/clients';
+import { sharedDialect } from '../discovery/dialect';
+import { readEnvFile } from '../discovery/formats/env';
 import type { Declaration } from '../discovery/model';
 import type { Places } from '../discovery/places';
-import { editorValue, expandHome, foldersOf } from '../discovery/resolve';
-import { interpolate, type Reference, type VariableSyntax } from '../discovery/variables';
+import { foldersOf } from '../discovery/resolve';
+import { Resolver } from '../discovery/resolver';
+import type { Reference } from '../discovery/variables';
 import type { Environment, LocalStart, ProtectedServer, RemoteStart } from './server';
 
 /** Gives the value of a reference that only the client knows, such as `${input:token}`. */
@@ -45,63 +46,25 @@ export function underProtection(
   return { machine, folders: folders.filter((folder) => folder !== ownFolder), id, name, file, protection, start };
 }
 
-/** The references that the entry's clients expand. */
-export function syntaxesOf(declaration: Declaration): VariableSyntax[] {
-  const readers = clients.filter(({ id }) => declaration.clients.includes(id));
-  return readers.flatMap(({ variables }) => variables ?? (['editor', 'env', 'braced'] as const));
-}
-
 /** Fills in an entry's references the way its clients do. */
 export function resolveStart(declaration: Declaration, places: Places, ask?: Ask): LocalStart | RemoteStart {
-  const { launch } = declaration;
-  const { machine } = places;
-  const folder = foldersOf(declaration, places)[0];
-  const syntaxes = syntaxesOf(declaration);
+  const { env } = places.machine;
+  const resolver = new Resolver(declaration, places, {
+    dialect: sharedDialect(declaration),
+    folder: foldersOf(declaration, places)[0],
+    ask: (reference) => ask?.(reference) ?? onlyItsClientKnows(declaration, reference),
+  });
+  if (declaration.launch.transport !== 'stdio')
+    return { url: resolver.url() ?? '', headers: Object.fromEntries(resolver.headers()) };
+  const [command = '', ...args] = resolver.argv() ?? [];
+  const declared = { ...passedThrough(declaration, env), ...Object.fromEntries(resolver.env()) };
+  return { command, args, cwd: resolver.cwd(), inherited: env, declared };
+}
 
-  const valueOf = (reference: Reference): string | undefined => {
-    const { syntax, name, argument } = reference;
-    if (!syntaxes.includes(syntax)) return undefined;
-    if (['braced', 'bare', 'percent', 'unprefixed'].includes(syntax)) return machine.env[name] ?? argument;
-    const ofPlugin = name.endsWith('_PROJECT_DIR')
-      ? folder
-      : /_ROOT$|^extensionPath$/.test(name)
-        ? declaration.pluginRoot
-        : undefined;
-    const value = (syntax === 'plugin' ? ofPlugin : editorValue(reference, places, folder)) ?? ask?.(reference);
-    if (value !== undefined) return value;
-    throw new UserError(
-      `"${visible(declaration.name)}" uses the ${syntax} variable "${visible(name)}", whose value only its client knows.`,
-    );
-  };
-  const fill = (text: string): string => interpolate(text, valueOf);
-  const fillPath = (text: string): string =>
-    syntaxes.includes('editor') ? expandHome(fill(text), machine.home) : fill(text);
-
-  if (launch.transport !== 'stdio') {
-    return {
-      url: fill(launch.url ?? ''),
-      headers: Object.fromEntries([...launch.headers].map(([name, value]) => [name, fill(value)])),
-    };
-  }
-  const base = folder ?? machine.home;
-  const declared: Record<string, string | undefined> = {
-    ...passedThrough(declaration, machine.env),
-    ...(launch.envFile === undefined
-      ? {}
-      : Object.fromEntries(readEnvFile(resolve(base, fillPath(launch.envFile)), places))),
-  };
-  for (const [name, value] of launch.env) declared[name] = value === null ? undefined : fill(value);
-  // VS Code appends a declared PATH to its own.
-  if (declaration.clients.join() === 'vscode' && launch.env.get('PATH'))
-    declared.PATH = [machine.env.PATH, declared.PATH].filter(Boolean).join(delimiter);
-  const cwd = resolve(base, fillPath(launch.cwd ?? '.'));
-  return {
-    command: fillPath(launch.command ?? ''),
-    args: launch.args.map(fillPath),
-    cwd,
-    inherited: machine.env,
-    declared,
-  };
+function onlyItsClientKnows(declaration: Declaration, { syntax, name }: Reference): never {
+  throw new UserError(
+    `"${visible(declaration.name)}" uses the ${syntax} variable "${visible(name)}", whose value only its client knows.`,
+  );
 }
 
 /** The start of a server whose client has filled in the entry. Only the variables that it declares count as declared. */

@@ -1,45 +1,23 @@
 import { clientWithId } from '../../discovery/clients';
+import type { Dialect } from '../../discovery/dialect';
 import type { Declaration } from '../../discovery/model';
 import type { Places } from '../../discovery/places';
-import { editorValue, expandHome, foldersOf, workspaceSettings } from '../../discovery/resolve';
-import { interpolate, type Reference } from '../../discovery/variables';
+import { foldersOf } from '../../discovery/resolve';
+import { Resolver } from '../../discovery/resolver';
 
+/** A pin must cover what any client could make of a path. */
+const dialect: Dialect = { syntaxes: ['editor', 'env', 'config', 'plugin', 'braced', 'bare'], expandsHome: true };
 const folderOption = /^(?:--prefix|--dir|--directory|--project|--cwd|-C|--workspace|-w)(?:=(.+))?$/;
 
 /** Each place that a path in an entry can mean. A relative one starts at `base`, or else at the open folder. */
 export function pathsMeantBy(path: string, declaration: Declaration, places: Places, base?: string): string[] {
   const folders = foldersOf(declaration, places);
   return (folders.length > 0 ? folders : [undefined]).map((folder) => {
-    const resolved = interpolate(path, (reference) => valueOf(reference, declaration, places, folder));
-    return places.paths.resolve(base ?? folder ?? places.home(), expandHome(resolved, places.home()));
+    // Other variables differ between the editor and a terminal, and must not move a pin.
+    const variables = { PWD: folder, HOME: places.home() };
+    const resolved = new Resolver(declaration, places, { dialect, folder, variables }).path(path);
+    return places.paths.resolve(base ?? folder ?? places.home(), resolved);
   });
-}
-
-function valueOf(
-  reference: Reference,
-  { pluginRoot }: Declaration,
-  places: Places,
-  folder?: string,
-): string | undefined {
-  const { syntax, name, argument } = reference;
-  switch (syntax) {
-    case 'config':
-      return workspaceSettings(name, places, folder === undefined ? [] : [folder])
-        .flatMap(({ values }) => values)
-        .find((value) => typeof value === 'string');
-    case 'plugin':
-      return name.endsWith('PROJECT_DIR')
-        ? folder
-        : /ROOT$|^extensionPath$|^__dirname$/.test(name)
-          ? pluginRoot
-          : undefined;
-    case 'braced':
-    case 'bare':
-      // Other variables differ between the editor and a terminal, and must not move a pin.
-      return name === 'PWD' ? folder : name === 'HOME' ? places.home() : argument;
-    default:
-      return editorValue(reference, places, folder);
-  }
 }
 
 /**

@@ -3,7 +3,7 @@ import { isObject, valueAt, type JsonObject, type JsonPath } from '../../base/js
 import type { Client, Section, Source } from '../client';
 import { editorUserFolders } from '../editor-folders';
 import type { Places } from '../places';
-import { misplaced, serverFile, serversAt } from '../sections';
+import { bareMap, misplaced, serverFile, serversAt } from '../sections';
 
 function inSettings(root: JsonObject, parent: JsonPath): Section[] {
   const settings = valueAt(root, parent);
@@ -26,6 +26,7 @@ function inSettings(root: JsonObject, parent: JsonPath): Section[] {
 }
 
 const mcpJson = { sections: serverFile('servers') };
+const sharedFile = (root: JsonObject): Section[] => [...serversAt('mcpServers')(), ...bareMap(root)];
 const settingsJson = { isSettings: true, sections: (root: JsonObject) => inSettings(root, []) };
 const workspaceFile = {
   isSettings: true,
@@ -48,7 +49,7 @@ export const vscode: Client = {
   sandboxes: true,
   sources: (places) => [
     ...places.inFolders('.vscode/mcp.json', mcpJson),
-    ...places.inFolders('.mcp.json', { sections: serversAt('mcpServers') }),
+    ...places.inFolders('.mcp.json', { sections: sharedFile }),
     ...places.inFolders('.vscode/settings.json', settingsJson),
     ...workspaceFiles(places),
     ...places.folders.flatMap((folder) => devContainers(places, folder)),

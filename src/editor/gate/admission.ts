@@ -3,6 +3,7 @@ import { versionKey } from '../../approval/survey';
 import { redactText } from '../../audit/secrets';
 import type { Attempt } from '../../gate/attempt';
 import type { Judge, Ruling } from '../../gate/judge';
+import { ambiguityOf, refusalOf } from '../../gate/refusal';
 import type { Latch } from '../latch';
 import type { Prompter } from '../prompter';
 
@@ -30,10 +31,10 @@ export class Admission {
     const timer = setTimeout(() => wake(), maxHoldMs + 1);
     abandoned.addEventListener('abort', () => wake(), { once: true });
     try {
-      for (let ruling = this.judge.rule(attempt); ; ruling = this.ruleAgain(attempt, ruling)) {
+      for (let ruling = this.judge.rule(attempt); ; ruling = this.judge.rule(attempt)) {
         abandoned.throwIfAborted();
-        const [server] = ruling.servers;
-        this.listIfUnlisted(ruling);
+        for (const { declaration } of ruling.servers)
+          if (declaration.carrier === 'launch') this.latch.listUnlisted(declaration);
         if (attempt.kind === 'stdio' || !attempt.isUnderWay)
           for (const { declaration } of ruling.servers) this.seen.add(declaration.id);
         if (ruling.outcome === 'admit') {
@@ -41,18 +42,14 @@ export class Admission {
           this.record('allowed', ruling);
           return ruling;
         }
-        const key = versionKey(server);
+        const key = ruling.servers.map(versionKey).join();
         if (ruling.outcome === 'refuse' || cancelled.has(key) || Date.now() >= deadline) {
           this.record('blocked', ruling);
-          throw new Error(
-            redactText(
-              `MCP Latch blocked "${server.declaration.name}": ${ruling.reason}. Run "MCP Latch: Review Pending Servers".`,
-            ),
-          );
+          throw new Error(redactText(refusalOf(ruling)));
         }
         if (!asked.has(key)) {
           asked.add(key);
-          void this.prompter.askOnce(server).then((answer) => {
+          void this.prompter.askOnce(ruling.servers, ambiguityOf(ruling)).then((answer) => {
             if (answer !== 'reviewing') cancelled.add(key);
             wake();
           });
@@ -63,20 +60,6 @@ export class Admission {
       listener.dispose();
       clearTimeout(timer);
     }
-  }
-
-  /** A launch whose entry was edited while it waited is out of date, not one that no config declares. */
-  private ruleAgain(attempt: Attempt, previous: Ruling): Ruling {
-    const ruling = this.judge.rule(attempt);
-    const isUnlisted = ({ servers }: Ruling): boolean => servers[0].declaration.carrier === 'launch';
-    if (!isUnlisted(ruling) || isUnlisted(previous)) return ruling;
-    return { ...previous, outcome: 'refuse', reason: 'its config changed while the launch was held' };
-  }
-
-  private listIfUnlisted({ servers: [{ declaration }] }: Ruling): void {
-    if (declaration.carrier !== 'launch' || this.latch.unlisted.has(declaration.id)) return;
-    this.latch.unlisted.set(declaration.id, declaration);
-    this.latch.live?.refreshSoon();
   }
 
   private record(kind: 'allowed' | 'blocked', { servers: [{ declaration, fingerprint }], reason }: Ruling): void {

@@ -1,4 +1,4 @@
-// A `dev` entry starts by itself, and on a cold start it can do so before any extension is active.
+// Servers may be running already when the extension is installed or enabled in an open window.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { recordEvent } from '../../approval/history';
@@ -21,7 +21,7 @@ export async function stopEarlyStarters(latch: Latch, { judge, admission }: Gate
     const server = matches.find(needsGate);
     if (!server) continue;
     found.add(server.declaration.id);
-    stopProcess(child);
+    void stopProcess(child);
     stopAndReport(latch, server, `it started before MCP Latch was active, ran ${lackOf(server)}, and was stopped`);
   }
 

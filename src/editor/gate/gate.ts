@@ -1,11 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Assessment } from '../../approval/survey';
 import { messageOf } from '../../base/errors';
+import { pathOnlyLookup, windowsProgram } from '../../base/programs';
 import { inert } from '../../base/visible';
 import type { Attempt, HttpAttempt, StdioAttempt } from '../../gate/attempt';
-import { HeldProcess } from '../../gate/held-process';
-import { HostedLaunches } from '../../gate/hosted';
-import { intercept, type Interceptor, type Spawn, type SpawnOptions } from '../../gate/intercept';
+import { withoutBatchShell } from '../../gate/batch-shell';
+import type { HeldProcess } from '../../gate/held-process';
+import type { Interceptor, Spawn, SpawnOptions } from '../../gate/intercept';
 import { Judge, type Ruling } from '../../gate/judge';
 import { launcherFor, type ProcessLaunch } from '../../protection/handoff';
 import type { Fetch } from '../../protection/remote/protected-fetch';
@@ -24,42 +25,33 @@ export class Gate implements Interceptor {
   isOwn: ((attempt: StdioAttempt, child: ChildProcess) => boolean) | undefined;
   readonly admission: Admission;
   private readonly running: RunningServers;
-  private readonly hosted: HostedLaunches;
+
   /** VS Code gives all requests of one connection the same signal: redirects, OAuth and the SSE endpoint too. */
   private readonly connections = new WeakMap<AbortSignal, Promise<Fetch>>();
 
   constructor(latch: Latch, prompter: Prompter) {
-    const host = hostOf(latch);
-    this.judge = new Judge(latch.surveyor, host, () => ({
+    this.judge = new Judge(latch.surveyor, hostOf(latch), () => ({
       workspace: latch.workspace(),
       readBy: clientsStartedHere(),
     }));
     this.admission = new Admission(latch, this.judge, prompter);
     this.running = new RunningServers(latch);
-    this.hosted = new HostedLaunches(latch.surveyor, () => latch.workspace());
-    intercept(this, host.appRoot);
+    latch.snapshot.onDidChange((snapshot) => snapshot && this.judge.earlier.note(snapshot.survey));
   }
 
-  spawn(child: ChildProcess, options: SpawnOptions, attempt: StdioAttempt, spawn: Spawn): void {
-    if (this.isOwn?.(attempt, child)) {
-      spawn(child, options);
-      return;
-    }
-    const held = new HeldProcess(child);
+  async spawn(held: HeldProcess, attempt: StdioAttempt, spawn: Spawn): Promise<void> {
+    if (this.isOwn?.(attempt, held.child)) return held.release(spawn);
     if (this.isProbe?.(attempt)) return void setImmediate(() => held.end(0));
+
     const start = (ruling: Ruling, real: ChildProcess): void => {
-      const launcher = launcherFor(mostProtected(ruling), ruling.places, attempt);
-      spawn(real, launcher ? { ...options, ...spawnOptionsOf(launcher) } : options);
-      const forget = this.running.add(ruling.servers, () => stopProcess(real));
+      // The launcher quotes for a batch file by itself.
+      const admitted = withoutBatchShell(attempt, ruling.places.machine) ?? attempt;
+      const launcher = launcherFor(mostProtected(ruling), ruling.places, admitted);
+      spawn(real, launcher ? spawnOptionsOf(launcher) : process.platform === 'win32' ? foundOnPath(attempt) : {});
+      const forget = this.running.add(ruling.servers, (askToStop) => stopProcess(real, askToStop));
       real.once('exit', forget).once('error', forget);
     };
-    this.admission
-      .admit(attempt, held.signal, (ruling) => held.release((real) => start(ruling, real)))
-      .catch((error: unknown) => held.refuse(inert(messageOf(error))));
-  }
-
-  refusal(files: string, argv: readonly string[]): string | undefined {
-    return this.hosted.refusal(files, argv);
+    await this.admission.admit(attempt, held.signal, (ruling) => held.release((real) => start(ruling, real)));
   }
 
   async fetch(url: string, init: RequestInit, attempt: HttpAttempt, send: typeof fetch): Promise<Response> {
@@ -76,9 +68,10 @@ export class Gate implements Interceptor {
     const { signal } = connection;
     try {
       const ruling = await this.admission.admit(attempt, closed, ({ servers }) => {
-        const forget = this.running.add(servers, () =>
-          connection.abort(new Error('MCP Latch: the approval was revoked.')),
-        );
+        const forget = this.running.add(servers, async (askToStop) => {
+          await askToStop();
+          connection.abort(new Error('MCP Latch: the approval was revoked.'));
+        });
         closed.addEventListener('abort', () => {
           forget();
           connection.abort(closed.reason);
@@ -101,6 +94,17 @@ function mostProtected({ servers }: Ruling): Assessment {
 }
 
 function spawnOptionsOf({ argv, cwd, env }: ProcessLaunch): SpawnOptions {
-  const envPairs = Array.from(env, ([name, value]) => `${name}=${value}`);
-  return { file: argv[0] ?? '', args: argv, cwd, envPairs, windowsVerbatimArguments: false };
+  return { file: argv[0] ?? '', args: argv, cwd, envPairs: pairsOf(env), windowsVerbatimArguments: false };
+}
+
+/** A `node.exe` in the repository must not stand in for an approved `node`. */
+function foundOnPath({ argv: [command = ''], env }: StdioAttempt): Partial<SpawnOptions> {
+  return {
+    file: windowsProgram(command, Object.fromEntries(env)),
+    envPairs: pairsOf(new Map([...env, ...Object.entries(pathOnlyLookup)])),
+  };
+}
+
+function pairsOf(env: ProcessLaunch['env']): string[] {
+  return Array.from(env, ([name, value]) => `${name}=${value}`);
 }

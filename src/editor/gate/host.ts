@@ -15,6 +15,7 @@ const importable: Readonly<Record<string, ClientId>> = {
 
 export function hostOf({ context }: Latch): Host {
   return {
+    version: vscode.version,
     appRoot: vscode.env.appRoot,
     extensionFolders: [dirname(context.extensionPath), join(vscode.env.appRoot, 'extensions')],
     userSetting(key) {

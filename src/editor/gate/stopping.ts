@@ -6,20 +6,24 @@ import { decide } from '../../approval/decide';
 import type { Assessment } from '../../approval/survey';
 import { canonicalPath } from '../../base/files';
 import type { Declaration } from '../../discovery/model';
+import { measureTree, unlessGone } from '../../protection/process/tree';
 import type { Latch } from '../latch';
 
 const graceMs = 1000;
 
+/** `askToStop` has VS Code stop the server, and resolves when that has had its time. */
+type Stop = (askToStop: () => Promise<unknown>) => Promise<void>;
+
 /** Stops a server when the approval under which it started is taken back. */
 export class RunningServers {
-  private readonly running = new Map<() => void, readonly Assessment[]>();
+  private readonly running = new Map<Stop, readonly Assessment[]>();
 
   constructor(private readonly latch: Latch) {
     latch.snapshot.onDidChange(() => this.stopRevoked());
   }
 
   /** Returns a function to call when the server has ended. */
-  add(servers: readonly Assessment[], stop: () => void): () => void {
+  add(servers: readonly Assessment[], stop: Stop): () => void {
     this.running.set(stop, servers);
     return () => this.running.delete(stop);
   }
@@ -34,15 +38,29 @@ export class RunningServers {
       if (!revoked) continue;
       this.running.delete(stop);
       this.latch.log(`Stopping "${revoked.declaration.name}": its approval was revoked.`);
-      void Promise.race([askEditorToStop(revoked.declaration), sleep(graceMs)]).then(stop);
+      void this.latch.attempt(() => stop(() => Promise.race([askEditorToStop(revoked.declaration), sleep(graceMs)])));
     }
   }
 }
 
-export function stopProcess(child: ChildProcess): void {
+/** Ends a process and all below it: `npx`, `npm run` and a shell do not pass a signal on. */
+export async function stopProcess(child: ChildProcess, askToStop?: () => Promise<unknown>): Promise<void> {
+  // Once their parent has gone, nothing says whose they were.
+  const end = await treeEnder(child);
+  await askToStop?.();
   child.stdin?.end();
-  child.kill('SIGTERM');
-  setTimeout(() => child.kill('SIGKILL'), graceMs).unref();
+  end('SIGTERM');
+  await sleep(graceMs);
+  end('SIGKILL');
+}
+
+async function treeEnder(child: ChildProcess): Promise<(signal: NodeJS.Signals) => void> {
+  const tree =
+    child.pid === undefined ? undefined : await measureTree(child.pid, Infinity, false).catch(() => undefined);
+  return (signal) => {
+    child.kill(signal);
+    for (const pid of tree?.pids.slice(1) ?? []) unlessGone(true, () => process.kill(pid, signal));
+  };
 }
 
 /** So that VS Code shows the server as stopped, not as crashed. It is ended by force either way. */

@@ -49,7 +49,7 @@ export class Registration implements vscode.Disposable {
     this.isDisposed = true;
     this.gate.isOwn = undefined;
     this.subscriptions.dispose();
-    if (this.child) stopProcess(this.child);
+    if (this.child) void stopProcess(this.child);
     this.child = undefined;
   }
 

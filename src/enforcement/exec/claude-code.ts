@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import { megabyte, readText } from '../../base/files';
-import { isArray, isObject, type JsonObject } from '../../base/json';
-import type { Section } from '../../discovery/client';
+import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../base/json';
+import type { Member, Section } from '../../discovery/client';
 import { agentServers } from '../../discovery/clients/claude-code';
 import { claudePlugin } from '../../discovery/clients/claude-code-plugins';
 import { parseDocument } from '../../discovery/formats';
+import { membersOfMap } from '../../discovery/sections';
 import { claudeList } from '../lists/claude-code';
 import { listedName } from '../lists/list';
 import { ApprovedLaunches, denyingMatcher } from '../lists/matcher';
@@ -22,7 +23,7 @@ export const claudeCode: TerminalClient = {
   onlyFlagsFlag: '--strict-mcp-config',
   sources: (args, places) => [
     ...flagSources('--mcp-config', valuesOf(args, ['--mcp-config'], { variadic: true }), places, () => [
-      { path: ['mcpServers'] },
+      { path: ['mcpServers'], members: startedServers },
     ]),
     ...flagSources('--agents', valuesOf(args, ['--agents']), places, (agents): Section[] =>
       Object.keys(agents).map((agent) => ({ path: [agent, 'mcpServers'], members: agentServers })),
@@ -31,6 +32,11 @@ export const claudeCode: TerminalClient = {
   ],
   hold,
 };
+
+/** A server of the type `sdk` is code in the program that started Claude Code, such as its extension. */
+function startedServers(servers: Json): Member[] {
+  return membersOfMap(servers).filter(({ entry }) => valueAt(entry, ['type']) !== 'sdk');
+}
 
 /** A list given with `--settings` holds even when the user's settings file is broken or is left out by a flag. */
 function hold(holding: Holding): string[] {
@@ -55,8 +61,8 @@ function hold(holding: Holding): string[] {
   return args.toSpliced(theirs?.start ?? 0, theirs ? theirs.end - theirs.start : 0, '--settings', value);
 }
 
-function settingsIn(value: string, { blocked }: Holding): JsonObject {
-  const text = isInlineJson(value) ? value : readText(resolve(value), 16 * megabyte);
+function settingsIn(value: string, { blocked, survey }: Holding): JsonObject {
+  const text = isInlineJson(value) ? value : readText(resolve(survey.places.folders[0] ?? '.', value), 16 * megabyte);
   const settings = parseDocument('settings.json', text ?? '');
   const fault = settings.flaws[0]?.message ?? claudeList.faultIn?.(settings);
   if (fault === undefined && isObject(settings.value)) return settings.value;

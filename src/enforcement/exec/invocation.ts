@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { problemsOf, type Assessment, type Survey, type Surveyor } from '../../approval/survey';
+import { clientLabels } from '../../discovery/clients';
 import { FileDeclarations } from '../../discovery/declarations';
 import { parseDocument } from '../../discovery/formats';
 import type { Problem } from '../../discovery/model';
@@ -30,6 +31,9 @@ const informational = ['--version', '-v', '-V', '--help', '-h'];
 export interface Load {
   readonly survey: Survey;
   readonly servers: readonly Assessment[];
+  /** Those of `servers` that this run may not start, and those that it may. */
+  readonly blocked: readonly Assessment[];
+  readonly approved: readonly Assessment[];
   /** Those of `servers` that only a flag brings. */
   readonly ofFlags: readonly Assessment[];
   readonly problems: readonly Problem[];
@@ -44,9 +48,14 @@ export class Invocation {
   constructor(
     readonly program: string,
     readonly args: readonly string[],
+    private readonly cwd = process.cwd(),
   ) {
     const name = basename(program).replace(/\.(exe|cmd|bat|js)$/i, '');
     this.client = terminalClients.find(({ programs }) => programs.includes(name));
+  }
+
+  get label(): string {
+    return this.client ? clientLabels([this.client.id]) : this.program;
   }
 
   get startsNoServer(): boolean {
@@ -57,16 +66,16 @@ export class Invocation {
   }
 
   get folder(): string {
-    return resolve(valuesOf(this.args, this.client?.folderFlags ?? []).at(-1) ?? '.');
+    return resolve(this.cwd, valuesOf(this.args, this.client?.folderFlags ?? []).at(-1) ?? '.');
   }
 
   get unseenFlag(): string | undefined {
     return this.client?.unseenFlags?.find((flag) => hasFlag(this.args, flag));
   }
 
-  load(surveyor: Surveyor): Load {
+  load(surveyor: Surveyor, folders: readonly string[] = [this.folder]): Load {
     const { client, args } = this;
-    const workspace = { folders: [this.folder] };
+    const workspace = { folders };
     const places = new Places(surveyor.machine, workspace, new Reader());
     const sources = client?.sources?.(args, places) ?? [];
     const readings = sources.map((source) => ({ client: client?.id, source }));
@@ -104,6 +113,8 @@ export class Invocation {
       const asRun = { ...server, declaration: { ...server.declaration, overridden } };
       return (client ? [client.id] : server.declaration.clients).map((id) => whyHeld(asRun, id)).find(Boolean);
     };
-    return { survey, servers, ofFlags, problems, whyHeld: whyHeldHere };
+    const blocked = servers.filter((server) => whyHeldHere(server) !== undefined);
+    const approved = servers.filter((server) => whyHeldHere(server) === undefined);
+    return { survey, servers, blocked, approved, ofFlags, problems, whyHeld: whyHeldHere };
   }
 }

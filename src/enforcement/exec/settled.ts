@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+
 import { UserError } from '../../base/errors';
 import { visible } from '../../base/visible';
 import type { Load } from './invocation';
@@ -14,7 +14,7 @@ const stateFiles = ['.claude.json', '.config.json'];
  * A client reads its configs again a moment after we have. So a look counts only once they have been left alone for a
  * while: what is being rewritten could be approved for us and not for the client. Throws `UserError` if they never are.
  */
-export async function settled(look: () => Load): Promise<Load> {
+export function settled(look: () => Load): Load {
   for (let looks = 1; ; looks++) {
     const started = Date.now();
     const load = look();
@@ -24,7 +24,8 @@ export async function settled(look: () => Load): Promise<Load> {
       .filter(({ time }) => time > started - quietMs);
     if (fresh.length === 0) return load;
     const newest = fresh.reduce((time, other) => Math.max(time, other.time), 0);
-    await sleep(Math.min(Math.max(newest + quietMs - Date.now(), 0), quietMs));
+    // It blocks, since an extension's spawn cannot be put off.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.min(newest + quietMs - Date.now(), quietMs));
     const moved = fresh.find(({ file, time }) => changeTimeOf(file) !== time);
     // Looked at anew, since the last change may have come in the middle of the look before.
     if (!moved) return look();

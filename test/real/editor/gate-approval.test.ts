@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync 
 import { join } from 'node:path';
 import { eventually } from '../../support/editor';
 import { config, GateFixture, handshakes } from './gate-fixture';
+import { readHistory } from '../../../src/approval/history';
 
 describe('approving a server in VS Code', () => {
   const gate = new GateFixture();
@@ -93,6 +94,62 @@ describe('approving a server in VS Code', () => {
     await gate.assertUntouched(marker, () => dialog.click('Cancel'));
   });
 
+  it('names the changed fields where the change is too long for a dialog', async () => {
+    const marker = gate.marker('grown');
+    const names = Array.from({ length: 12 }, (_, index) => `MARKER_${index}`);
+    await gate.declareApproved({ grown: marker.entry() });
+    await gate.declare({ grown: { ...marker.entry(), env: Object.fromEntries(names.map((name) => [name, 'x'])) } });
+    const shown = await gate.assertHeld('grown', marker, 'too long');
+    for (const name of names) assert(shown.includes(`env.${name}`), shown);
+  });
+
+  it('starts a server that was stopped while it waited', async () => {
+    const [local, remote] = [gate.marker('waited'), gate.marker('waited-remote')];
+    const url = `${(await remote.listen()).origin}/mcp`;
+    await gate.declare({ local: local.entry(), remote: { type: 'http', url } });
+    for (const [name, marker] of Object.entries({ local, remote })) {
+      await (await gate.prompted(name)).click('Review');
+      await editor.stopServer(name);
+      scratch.approve(name);
+      await gate.assertUntouched(marker);
+      await gate.assertStarts(name, marker);
+    }
+  });
+
+  it('names both entries where a launch could be either', async () => {
+    const marker = gate.marker('alike');
+    await gate.declare({ prod: marker.entry(), staging: marker.entry() });
+    const both = /"prod" in .*mcp\.json \((new|denied)\); "staging" in .*mcp\.json \((new|approved)\)/;
+    const dialog = await gate.prompted('staging', both);
+    await editor.screenshot('dialog two entries');
+    await dialog.click('Cancel');
+    scratch.approve('staging');
+    scratch.cli(['deny', 'prod']);
+    await gate.assertRefused('staging', marker, both);
+  });
+
+  it('says to start a server again whose new version was approved while the old launch waited', async () => {
+    const marker = gate.marker('edited');
+    await gate.declare({ edited: marker.entry('old') });
+    const dialog = await gate.prompted('edited');
+    gate.write({ edited: marker.entry('new') });
+    await eventually(() =>
+      readHistory(scratch.machine).some(({ name, kind }) => name === 'edited' && kind === 'blocked'),
+    );
+    await editor.command('workbench.mcp.showOutput', (await editor.server('edited')).id);
+    await editor.editorText(/config\s+has\s+just\s+changed\.\s+Start\s+it\s+again/);
+    await dialog.click('Approve');
+    const again = await editor.dialog('This is the new version');
+    await again.click('Approve');
+    await editor.notification(/"edited" is approved\. Start it again/);
+    await editor.loaded({ edited: marker.entry('new') });
+    await gate.assertStarts('edited', marker);
+    assert.deepEqual(
+      marker.starts.map(({ args }) => args),
+      [['new']],
+    );
+  });
+
   it('shows hidden characters and links as plain text', async () => {
     const marker = gate.marker('hidden');
     await gate.declare({ hidden: marker.entry('a\u202eb', 'c    d\ne', '[f](command:g)') });
@@ -152,6 +209,10 @@ describe('approving a server in VS Code', () => {
     await editor.screenshot('notification');
     assert.deepEqual(await gate.reviewNotifications(), [notification.text]);
     assert.deepEqual(await editor.dialogs(), []);
+
+    // Well before it would go by itself.
+    scratch.approve('one');
+    await eventually(async () => (await gate.reviewNotifications()).length === 0, { timeout: 8000 });
   });
 
   it("asks once about the same entry in two clients' files", async () => {
@@ -162,7 +223,14 @@ describe('approving a server in VS Code', () => {
     const dialog = await editor.dialog('Allow the new MCP server "twin"');
     assert(dialog.text.includes(copy) && dialog.text.includes(scratch.path(config)), dialog.text);
     await dialog.click('Approve');
-    await eventually(() => scratch.scan().servers.every(({ status }) => status === 'approved'));
+    const twins = () => scratch.scan().servers.flatMap(({ name, status }) => (name === 'twin' ? status : []));
+    await eventually(() => assert.deepEqual(twins(), ['approved', 'approved']));
+
+    await editor.palette('MCP Latch: Reset Approvals');
+    await eventually(async () => (await editor.choices()).filter((row) => row.includes('twin')).length === 1);
+    await editor.pick('twin');
+    await (await editor.dialog('Forget')).click('Reset');
+    await eventually(() => assert.deepEqual(twins(), ['new', 'new']));
     rmSync(copy);
   });
 
@@ -210,13 +278,18 @@ describe('approving a server in VS Code', () => {
       await gate.assertHeld('kept', kept);
     });
 
-    it('forgets denials too when the whole workspace is reset', async () => {
+    it('forgets denials too when the whole workspace is reset, and servers that only another branch has', async () => {
+      const away = gate.marker('away');
+      await gate.declareApproved({ away: away.entry() });
+      await gate.declare(servers);
       await editor.palette('MCP Latch: Reset Approvals');
       await editor.pick('This workspace');
       await (await editor.dialog('Forget')).click('Reset');
       await editor.statusBar('3 to review');
       await (await gate.prompted('denied')).click('Approve');
       await eventually(() => denied.starts.length === 1);
+      gate.write({ away: away.entry() });
+      assert.equal(gate.statusOf('away'), 'new');
     });
   });
 });

@@ -61,7 +61,8 @@ describe('an approved server in VS Code', () => {
   it("starts in VS Code's own sandbox, and is held when that is turned off", async () => {
     const marker = gate.marker('sandboxed');
     const sandbox = { filesystem: { allowWrite: [scratch.folder('markers')] } };
-    await gate.declareApproved({ sandboxed: { ...marker.entry("it's"), sandboxEnabled: true } }, { sandbox });
+    // VS Code 1.114 reads the rules beside the servers, and 1.151 those in the entry.
+    await gate.declareApproved({ sandboxed: { ...marker.entry("it's"), sandboxEnabled: true, sandbox } }, { sandbox });
     await gate.assertStarts('sandboxed', marker);
     assert.deepEqual(marker.starts[0].args, ["it's"]);
     assert(marker.starts[0].pid < 100, 'It has a process namespace of its own.');
@@ -138,6 +139,19 @@ describe('an approved server in VS Code', () => {
     await editor.server('remote', 'stopped');
     await gate.assertRefused('local', local, /you denied it/);
     await gate.assertHeld('remote', remote);
+  });
+
+  it('ends a revoked server that a shell started and that outlives its input', async () => {
+    const marker = gate.marker('stubborn');
+    const record = `require('fs').appendFileSync(${JSON.stringify(marker.file)}, JSON.stringify({ event: 'start', pid: process.pid }) + '\\n')`;
+    scratch.write('stubborn.cjs', `${record}; setInterval(() => {}, 1000); process.on('SIGTERM', () => {});`);
+    scratch.write('package.json', { scripts: { stubborn: 'node stubborn.cjs' } });
+    await gate.declareApproved({ stubborn: { command: 'npm', args: ['run', 'stubborn'] } });
+    await editor.startServer('stubborn');
+    await eventually(() => marker.isRunning);
+    assert.equal(scratch.cli(['reset', 'stubborn']).status, 0);
+    // VS Code 1.151 would end it by itself after 20 s.
+    await eventually(() => !marker.isRunning, { timeout: 15_000 });
   });
 
   it("leaves other extensions' processes and requests alone, even those that look like a blocked server", async () => {

@@ -33,7 +33,7 @@ describe('the gate when it comes late or cannot work', () => {
     });
   });
 
-  it('stops and reports a dev entry that got ahead of it', async () => {
+  it('stops and reports what started before the extension was loaded', async () => {
     const [running, ended, remote] = ['running', 'ended', 'remote'].map((name) => gate.marker(name));
     const script = `fs.appendFileSync(${JSON.stringify(ended.file)}, '{"event":"start"}\\n')`;
     const servers = {

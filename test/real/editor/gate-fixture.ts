@@ -121,7 +121,7 @@ export class GateFixture {
   }
 
   async reviewNotifications() {
-    return (await this.editor.notifications()).filter((text) => /needs? your review/.test(text));
+    return (await this.editor.notifications()).filter((text) => /^Review .*MCP server/.test(text));
   }
 
   private blocks() {

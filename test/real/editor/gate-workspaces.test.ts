@@ -33,6 +33,16 @@ describe('the launch gate across files and workspaces', () => {
       await eventually(() => handshakes(shared) === 1);
     });
 
+    it('names the folder of servers that share a name', async () => {
+      gate.write({ db: gate.marker('db-one').entry() });
+      scratch.write(second, { servers: { db: gate.marker('db-two').entry() } });
+      await editor.reload();
+      const dialog = await editor.dialog(/db \(new\) in project.*\n.*db \(new\) in second/);
+      await editor.screenshot('dialog namesakes');
+      await dialog.click('Cancel');
+      gate.write({});
+    });
+
     // VS Code reads past both of these, and would start the server.
     const flaws = {
       'a duplicate key': (args) => `{"servers": {\n"fragile": {"command": "true", ${args.slice(1)}}}`,
@@ -166,22 +176,5 @@ describe('the launch gate across files and workspaces', () => {
       await eventually(() => handshakes(marker) === 1);
       await editor.statusBar('MCP: blocking');
     });
-  });
-});
-
-describe("a server in the folder's .mcp.json, which VS Code 1.139 starts", () => {
-  const gate = new GateFixture({ version: '1.139' });
-
-  it('is held until approved, and again when it changes', async () => {
-    const marker = gate.marker('shared');
-    const entry = { ...marker.entry('${HOME}'), env: { MARKER_A: '${A:-b}' } };
-    gate.scratch.write('.mcp.json', { mcpServers: { shared: entry } });
-    await (await gate.prompted('shared')).click('Approve');
-    await eventually(() => handshakes(marker) === 1);
-    await gate.editor.stopServer('shared');
-
-    gate.scratch.write('.mcp.json', { mcpServers: { shared: marker.entry() } });
-    await gate.editor.loaded({ shared: marker.entry() });
-    await gate.assertHeld('shared', marker, 'changed MCP server "shared"');
   });
 });

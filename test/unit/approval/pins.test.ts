@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Decisions } from '../../../src/approval/decisions';
-import { EnvText } from '../../../src/approval/pins/env-syntax';
+import { EnvText } from '../../../src/discovery/formats/env';
 import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
 import { Scratch } from '../../support/scratch';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { setImmediate as turn } from 'node:timers/promises';
-import { EnvText } from '../../../src/approval/pins/env-syntax';
+import { EnvText } from '../../../src/discovery/formats/env';
 import { defaultProtection } from '../../../src/approval/protection';
 import { redactText } from '../../../src/audit/secrets';
 import { parseWindowsShell } from '../../../src/audit/unwrap/windows-shell';

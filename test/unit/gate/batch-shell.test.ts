@@ -34,6 +34,7 @@ describe('a batch file that VS Code starts through cmd.exe', () => {
     for (const command of ['npx', 'NPX.cmd', 'C:/Program Files/nodejs/npx']) assert(isProgram(command), command);
     for (const command of ['npm', './npx', 'nodejs\\npx']) assert(!isProgram(command), command);
     assert(!read('C:\\elsewhere\\npx.cmd').isProgram('npx'));
+    assert(!read('C:\\project\\npx.cmd').isProgram('npx'));
     assert(read('C:\\project\\tools\\run.bat').isProgram('./tools/run.bat'));
   });
 

@@ -7,6 +7,8 @@ import { Decisions } from '../../../src/approval/decisions';
 import { ownHeaders } from '../../../src/gate/attempt';
 import { Judge } from '../../../src/gate/judge';
 import { Scratch } from '../../support/scratch';
+import { diffFields } from '../../../src/approval/diff';
+import { fieldsOf } from '../../../src/approval/fields';
 
 const inputs = [{ id: 'x', type: 'promptString' }];
 
@@ -14,11 +16,13 @@ class Case extends Scratch {
   readonly appRoot = this.folder('app');
   readonly extensions = this.folder('extensions');
   readonly surveyor = new Surveyor(this.machine, new Store(this.machine));
-  readonly judge = new Judge(
-    this.surveyor,
-    { appRoot: this.appRoot, extensionFolders: [this.extensions], userSetting: () => undefined },
-    () => ({ workspace: this.workspace, readBy: ['vscode'] }),
-  );
+  readonly host = {
+    version: '1.151.0',
+    appRoot: this.appRoot,
+    extensionFolders: [this.extensions],
+    userSetting: () => undefined,
+  };
+  readonly judge = new Judge(this.surveyor, this.host, () => ({ workspace: this.workspace, readBy: ['vscode'] }));
 
   declare(servers: object) {
     return this.write('.vscode/mcp.json', { servers, inputs });
@@ -100,12 +104,84 @@ describe('the ruling on a launch', () => {
     assert.equal(test.spawn(['exact']).outcome, 'admit');
   });
 
-  it('takes the variables of .mcp.json as plain text, as VS Code does', async () => {
+  it("takes VS Code's own variables as plain text in .mcp.json", async () => {
     const test = new Case();
     test.write('.mcp.json', { mcpServers: { server: { command: 'tool', args: ['${input:x}'], cwd: 'sub' } } });
     await test.approveAll();
     assert.equal(test.spawn(['tool', '${input:x}']).outcome, 'admit');
     assert.equal(test.spawn(['tool', 'evil']).outcome, 'hold');
+  });
+
+  for (const [version, outcomes] of Object.entries({
+    '1.139.1': ['hold', 'admit'],
+    '1.145.0': ['admit', 'admit'],
+    '1.151.0': ['admit', 'admit'],
+  })) {
+    it(`expands the variables of .mcp.json as VS Code ${version} may`, async () => {
+      const test = new Case();
+      test.host.version = version;
+      const args = ['${HOME}', '${UNSET:-a}', '${CLAUDE_PROJECT_DIR:-.}', '${UNSET}', '$HOME', '${UNSET:b}'];
+      test.write('.mcp.json', { server: { command: 'tool', args } });
+      await test.approveAll();
+      const expanded = ['tool', test.home, 'a', '.', ...args.slice(3)];
+      assert.deepEqual([test.spawn(expanded).outcome, test.spawn(['tool', ...args]).outcome], outcomes);
+    });
+  }
+
+  describe('that is nearly a declared entry', () => {
+    const entry = { command: 'tool', args: ['serve', '${env:HOME}/x'], env: { A: '1' } };
+    const launches = (test: Case) => {
+      const [argv, env] = [['tool', 'serve', `${test.home}/x`], { A: '1' }];
+      return {
+        'env.B': test.spawn(argv, { env: { ...env, B: '2' } }),
+        'env.A': test.spawn(argv),
+        cwd: test.spawn(argv, { env, cwd: test.home }),
+        'args[1]': test.spawn(['tool', 'serve', '/elsewhere/x'], { env }),
+        command: test.spawn(['/opt/TOOL.exe', ...argv.slice(1)], { env }),
+        'args[2]': test.spawn([...argv, '--more'], { env }),
+      };
+    };
+
+    it('is a change to that entry, in the field that differs', async () => {
+      for (const [field, { outcome, servers }] of Object.entries(launches(await approved(entry)))) {
+        const [{ declaration, verdict }] = servers;
+        assert.deepEqual([outcome, declaration.name, verdict.status], ['hold', 'server', 'changed']);
+        const changes = diffFields(verdict.baseline.fields, fieldsOf(declaration));
+        assert.deepEqual(
+          changes.map(({ label }) => label),
+          [field],
+        );
+      }
+    });
+
+    it("is refused under that entry's denial, even once the difference is approved", async () => {
+      const test = await approved(entry);
+      await test.approveAll(Object.values(launches(test)).map(({ servers }) => servers[0]));
+      const [declared] = test.surveyor.survey({ workspace: test.workspace }).assessAll();
+      for (const { outcome, servers } of Object.values(launches(test))) {
+        assert.equal(outcome, 'admit');
+        assert(servers.some(({ declaration }) => declaration.id === declared.declaration.id));
+      }
+      await new Decisions(test.surveyor, 'test').deny(declared);
+      const wrapped = test.spawn(['wrapper', '-c', `'tool' 'serve' '${test.home}/x'`]);
+      for (const { outcome, reason } of [wrapped, ...Object.values(launches(test))])
+        assert.deepEqual([outcome, reason], ['refuse', 'you denied it']);
+    });
+
+    it('is held under a remote entry with the same address', async () => {
+      const test = await approved({ url: 'https://example.com/mcp' });
+      for (const { servers } of [
+        test.fetch('https://example.com/mcp/?a=1'),
+        test.fetch('https://example.com/mcp', { A: 'b' }),
+      ])
+        assert.deepEqual([servers[0].declaration.name, servers[0].verdict.status], ['server', 'changed']);
+      assert.equal(test.fetch('https://example.com/other').servers[0].verdict.status, 'new');
+    });
+
+    it('is not another package of the same runner', async () => {
+      const test = await approved({ command: 'npx', args: ['-y', 'one'] });
+      assert.equal(test.spawn(['npx', '-y', 'two']).servers[0].declaration.departsFrom, undefined);
+    });
   });
 
   it("admits nothing by another client's approved entry", async () => {
@@ -123,7 +199,7 @@ describe('the ruling on a launch', () => {
     writeFileSync(file, readFileSync(file, 'utf8').replace('good', 'evil'));
     utimesSync(file, 1, 1);
     assert.equal(test.spawn(['evil']).servers[0].verdict.status, 'changed');
-    assert.equal(test.spawn(['good']).outcome, 'hold');
+    assert.equal(test.spawn(['good']).outcome, 'refuse');
   });
 
   it("accepts the editor's own sandbox, for an entry that asks for it", async () => {

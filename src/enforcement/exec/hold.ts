@@ -1,0 +1,40 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { recordEvent } from '../../approval/history';
+import type { Store } from '../../approval/store';
+import type { Invocation, Load } from './invocation';
+import { CannotHold } from './terminal-client';
+
+export interface HeldRun {
+  /** The client's arguments, with which it starts only what it may. */
+  readonly args: readonly string[];
+  /** To call when the client has ended. */
+  readonly cleanUp: () => void;
+}
+
+/** Turns the blocked servers off for one run of a client. Throws `CannotHold`. */
+export function holdRun({ client, args }: Invocation, load: Load, store: Store): HeldRun {
+  const { blocked, approved, survey } = load;
+  if (blocked.length === 0) return { args, cleanUp: () => undefined };
+  if (!client?.hold)
+    throw new CannotHold(blocked, 'no way is known to turn off one of its servers. Approve or remove each');
+
+  let folder: string | undefined;
+  const temporaryFile = (content: string): string => {
+    folder = mkdtempSync(join(tmpdir(), 'mcp-latch-'));
+    writeFileSync(join(folder, 'settings.json'), content, { mode: 0o600 });
+    return join(folder, 'settings.json');
+  };
+  const cleanUp = (): void => {
+    if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
+  };
+  return { args: client.hold({ args, blocked, approved, survey, store, temporaryFile }), cleanUp };
+}
+
+export function recordBlocks({ blocked, whyHeld }: Load, { machine }: Store, by: string): void {
+  for (const server of blocked) {
+    const { declaration, fingerprint } = server;
+    recordEvent(machine, declaration, { kind: 'blocked', fingerprint, by, detail: whyHeld(server) });
+  }
+}

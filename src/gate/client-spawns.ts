@@ -1,0 +1,98 @@
+// The extensions of Claude Code and Codex start their command line from the extension host.
+import type { ChildProcess } from 'node:child_process';
+import { Writable } from 'node:stream';
+import { Surveyor } from '../approval/survey';
+import type { Store } from '../approval/store';
+import { redactText } from '../audit/secrets';
+import { messageOf, UserError } from '../base/errors';
+import { inert } from '../base/visible';
+import { AppServerRequests } from '../enforcement/exec/codex-app-server';
+import { holdRun, recordBlocks } from '../enforcement/exec/hold';
+import { Invocation, type Load } from '../enforcement/exec/invocation';
+import { settled } from '../enforcement/exec/settled';
+import { splitLines, tooLarge } from '../protection/relay/framing';
+import type { StdioAttempt } from './attempt';
+
+export interface ClientWindow {
+  readonly store: () => Store;
+  readonly folders: () => readonly string[];
+  /** A client is about to run without the servers in `load.blocked`. */
+  readonly onBlocked: (load: Load, client: Invocation) => void;
+  readonly onRefused: (message: string) => void;
+}
+
+/** Gives a terminal client that any extension starts the decision that `mcp-latch exec` makes. */
+export class ClientSpawns {
+  constructor(private readonly window: ClientWindow) {}
+
+  /** Calls `start` with the arguments to use. Throws if the client cannot be kept from starting what it must not. */
+  spawn({ argv: [program = '', ...args], cwd, env }: StdioAttempt, child: ChildProcess, start: Start): void {
+    const invocation = new Invocation(program, args, cwd);
+    if (!invocation.client?.hold || invocation.startsNoServer) return start(args);
+
+    const store = this.window.store();
+    // The client finds its configs by the environment that it is given. Our store stays where it is.
+    const home = env.get(store.machine.platform === 'win32' ? 'USERPROFILE' : 'HOME') ?? store.machine.home;
+    const surveyor = new Surveyor({ ...store.machine, home, env: Object.fromEntries(env) }, store);
+    const decide = (folders?: readonly string[]): Load => this.decide(invocation, surveyor, folders);
+    const { load, run } = this.reporting(invocation, () => {
+      const decided = decide();
+      return { load: decided, run: holdRun(invocation, decided, store) };
+    });
+    child.once('close', run.cleanUp).once('error', run.cleanUp);
+    start(run.args);
+
+    if (invocation.client.id !== 'codex' || !args.includes('app-server')) return;
+    const requests = new AppServerRequests(load, {
+      decide: (folders) => this.reporting(invocation, () => decide(folders)),
+      open: () => [cwd, ...this.window.folders()],
+    });
+    rewriteInput(child, (line) => requests.rewrite(line));
+  }
+
+  private decide(invocation: Invocation, surveyor: Surveyor, folders?: readonly string[]): Load {
+    const { unseenFlag } = invocation;
+    if (unseenFlag !== undefined) throw new UserError(`the servers that ${unseenFlag} brings cannot be checked first`);
+    const load = settled(() => invocation.load(surveyor, folders));
+    const [problem] = load.problems;
+    if (problem) throw new UserError(`${problem.file} cannot be read (line ${problem.line}: ${problem.message})`);
+    recordBlocks(load, surveyor.store, invocation.label);
+    if (load.blocked.length > 0) this.window.onBlocked(load, invocation);
+    return load;
+  }
+
+  private reporting<T>({ label }: Invocation, work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      const message = inert(redactText(`MCP Latch kept ${label} from starting: ${messageOf(error)}`));
+      this.window.onRefused(message);
+      throw new Error(message, { cause: error });
+    }
+  }
+}
+
+type Start = (args: readonly string[]) => void;
+
+function rewriteInput(child: ChildProcess, rewrite: (line: string) => string): void {
+  const real = child.stdin;
+  if (!real) return;
+  const onChunk = splitLines(
+    (line) => real.write(`${rewrite(line)}\n`),
+    () => input.destroy(new Error(`MCP Latch cannot check ${tooLarge}.`)),
+  );
+  const input: Writable = new Writable({
+    write(chunk: Buffer, _encoding, done) {
+      onChunk(chunk);
+      if (real.writableNeedDrain) real.once('drain', done);
+      else done();
+    },
+    final: (done) => real.end(done),
+    destroy(error, done) {
+      real.destroy();
+      done(error);
+    },
+  });
+  real.on('error', (error) => input.destroy(error));
+  child.stdin = child.stdio[0] = input;
+}
