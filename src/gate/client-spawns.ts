@@ -28,7 +28,10 @@ export class ClientSpawns {
   /** Calls `start` with the arguments to use. Throws if the client cannot be kept from starting what it must not. */
   spawn({ argv: [program = '', ...args], cwd, env }: StdioAttempt, child: ChildProcess, start: Start): void {
     const invocation = new Invocation(program, args, cwd);
-    if (!invocation.client?.hold || invocation.startsNoServer) return start(args);
+    if (!invocation.client?.hold || invocation.startsNoServer) {
+      start(args);
+      return;
+    }
 
     const store = this.window.store();
     // The client finds its configs by the environment that it is given. Our store stays where it is.

@@ -40,7 +40,10 @@ export class Gate implements Interceptor {
   }
 
   async spawn(held: HeldProcess, attempt: StdioAttempt, spawn: Spawn): Promise<void> {
-    if (this.isOwn?.(attempt, held.child)) return held.release(spawn);
+    if (this.isOwn?.(attempt, held.child)) {
+      held.release(spawn);
+      return;
+    }
     if (this.isProbe?.(attempt)) return void setImmediate(() => held.end(0));
 
     const start = (ruling: Ruling, real: ChildProcess): void => {
