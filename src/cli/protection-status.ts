@@ -2,7 +2,8 @@ import type { Protection } from '../approval/protection';
 import type { Assessment } from '../approval/survey';
 import type { Machine } from '../base/machine';
 import { counted, visible, visibleArgument } from '../base/visible';
-import { coverageOf, isRewritable } from '../enforcement/protect/coverage';
+import { helperOnDisk } from '../enforcement/agent-host/registration';
+import { coverageOf, describeGap, isRewritable } from '../enforcement/protect/coverage';
 import { isLocalhost } from '../protection/network/allowlist';
 import { readNotices } from '../protection/notice-store';
 import { whyCannotGuard } from '../protection/obstacles';
@@ -10,7 +11,8 @@ import { openNotices, pinnedTools, withheldOf } from '../protection/withheld';
 import { nameOf } from './output';
 
 /** What is in force for a server, as lines. `inFull` adds what each pinned tool says of itself. */
-export function describeProtection({ declaration, record }: Assessment, machine: Machine, inFull: boolean): string[] {
+export function describeProtection(server: Assessment, machine: Machine, inFull: boolean): string[] {
+  const { declaration, record } = server;
   const protection = record?.protection;
   if (!protection) {
     const obstacle = whyCannotGuard(declaration);
@@ -24,6 +26,8 @@ export function describeProtection({ declaration, record }: Assessment, machine:
   const { pinned, timeoutSeconds, maxCallsPerMinute, code } = protection;
   const isLocal = declaration.launch.transport === 'stdio';
   const { covered, uncovered } = coverageOf(declaration);
+  const helper = helperOnDisk(machine);
+  const gap = describeGap({ covered, uncovered }, server, helper !== undefined && !helper.lostIn);
   const notices = readNotices(machine, id);
   const tools = pinnedTools(pinned);
   const rows: [string, string | false][] = [
@@ -38,7 +42,7 @@ export function describeProtection({ declaration, record }: Assessment, machine:
         `to programs of up to ${code.timeoutSeconds} s, ${code.memoryMb} MB and ${counted(code.maxCalls, 'call')}, ${code.fetch ? 'with' : 'without'} fetch`,
     ],
     ['Applies in', [...covered, '"mcp-latch run"'].join(', ')],
-    ['NOT in', uncovered.length > 0 && `${uncovered.join(', ')}, which would start it directly`],
+    ['NOT in', gap !== undefined && `${uncovered.join(', ')}. ${gap}`],
     ['', uncovered.length > 0 && isRewritable(declaration) && `To cover those: mcp-latch protect ${id} --edit-config`],
     [
       'Pinned',

@@ -7,7 +7,7 @@ import { messageOf } from '../../base/errors';
 import { inert, visible } from '../../base/visible';
 import { referencesBelow } from '../../discovery/inputs';
 import type { Declaration } from '../../discovery/model';
-import { coverageOf, isRewritable, routeOf } from '../../enforcement/protect/coverage';
+import { coverageOf, describeGap, isRewritable, routeOf } from '../../enforcement/protect/coverage';
 import { CannotGuard, ProtectionToggle } from '../../enforcement/protect/toggle';
 import { readNotices } from '../../protection/notice-store';
 import { whyCannotGuard } from '../../protection/obstacles';
@@ -16,6 +16,7 @@ import { whyNoSandbox } from '../../protection/sandbox/support';
 import { openNotices, pinnedTools, withheldOf } from '../../protection/withheld';
 import type { Server } from '../../snapshot/snapshot';
 import { editorIdOf } from '../gate/stopping';
+import { agentHostState } from '../agent-host/state';
 import type { Latch } from '../latch';
 import { panelSlots } from '../panel/slots';
 import type { ProtectionMessage } from './messages';
@@ -44,6 +45,7 @@ export class ProtectionSection {
     const { pinned, ...settings } = record?.protection ?? local.draft ?? defaultProtection;
     const notices = record?.protection ? readNotices(this.latch.machine, declaration.id) : [];
     const isRemote = declaration.launch.transport !== 'stdio';
+    const coverage = coverageOf(declaration, this.latch.gate.value.mode !== 'watching');
     return {
       state: local.isStarting ? 'starting' : record?.protection ? 'on' : 'off',
       isApproved: verdict.status === 'approved',
@@ -55,7 +57,8 @@ export class ProtectionSection {
       failure: local.failure,
       needsRestart: local.needsRestart ?? false,
       settings,
-      ...coverageOf(declaration, this.latch.gate.value.mode !== 'watching'),
+      ...coverage,
+      gap: describeGap(coverage, server, agentHostState.value?.mode === 'blocking'),
       tools: pinnedTools(pinned),
       instructions: pinned.instructions?.split('\n').map(visible) ?? [],
       refusals: openNotices(notices, { ...settings, pinned }).map((notice) => ({

@@ -20,6 +20,8 @@ export interface ProtectionView {
   readonly settings: Omit<Protection, 'pinned'>;
   readonly covered: readonly string[];
   readonly uncovered: readonly string[];
+  /** What the clients in `uncovered` do instead. */
+  readonly gap?: string;
   readonly tools: readonly { readonly name: string; readonly description: string }[];
   readonly instructions: readonly string[];
   readonly refusals: readonly { readonly message: string; readonly host?: string; readonly isLocalhost: boolean }[];

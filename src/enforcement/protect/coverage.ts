@@ -25,7 +25,7 @@ export function loaderVariableOf({ launch }: Declaration): string | undefined {
 
 export interface Coverage {
   readonly covered: readonly string[];
-  /** These start the server directly, with no protection. */
+  /** These cannot start the server under its protection. */
   readonly uncovered: readonly string[];
 }
 
@@ -37,6 +37,17 @@ export function coverageOf(declaration: Declaration, hasGate = true): Coverage {
     covered: all.filter((client) => isCovered(declaration, client, hasGate)).map(labelOf),
     uncovered: all.filter((client) => !isCovered(declaration, client, hasGate)).map(labelOf),
   };
+}
+
+/** What the clients in `uncovered` do. Where the agent host has our helper, it is refused a confined server. */
+export function describeGap({ uncovered }: Coverage, { record }: Assessment, hasHelper: boolean): string | undefined {
+  const isRefused = hasHelper && record?.protection?.mode === 'confine' && uncovered.includes(agentHost.label);
+  const direct = uncovered.filter((label) => !isRefused || label !== agentHost.label);
+  const sentences = [
+    ...(direct.length > 0 ? [`${direct.join(' and ')} would start it directly, unprotected.`] : []),
+    ...(isRefused ? [`${agentHost.label} cannot confine it, so chats there begin without it.`] : []),
+  ];
+  return sentences.length > 0 ? sentences.join(' ') : undefined;
 }
 
 /** Why a client may not start a server: the verdict, or else that it would not confine one that is set to be. */

@@ -4,23 +4,18 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import manifest from '../../../package.json';
+import { withLedger } from '../../../src/enforcement/ledger';
 import { agentHostRuntime, runClient } from '../../support/clients';
 import { eventually, useEditor } from '../../support/editor';
 import { Marker } from '../../support/marker';
 import { pair } from '../../support/pairing';
 import { Scratch } from '../../support/scratch';
 
-describe('the lists, kept by VS Code 1.139', () => {
+describe('the lists, kept by VS Code 1.151', () => {
   const scratch = new Scratch();
-  const [control, sly, plain, shared, dev, early, hosted] = [
-    'control',
-    'sly',
-    'plain',
-    'shared',
-    'dev',
-    'early',
-    'hosted',
-  ].map((name) => new Marker(scratch, name));
+  const [control, sly, plain, shared, moved, hosted] = ['control', 'sly', 'plain', 'shared', 'moved', 'hosted'].map(
+    (name) => new Marker(scratch, name),
+  );
   const bashrc = 'alias ll="ls -l"';
   const declared: Record<string, object> = { control: control.entry() };
   const declare = (more = {}) => scratch.write('.vscode/mcp.json', { servers: Object.assign(declared, more) });
@@ -47,18 +42,53 @@ describe('the lists, kept by VS Code 1.139', () => {
     declare();
     scratch.approve('control');
   });
-  const editor = useEditor(scratch, { version: '1.139' });
+  const editor = useEditor(scratch, { version: '1.151' });
 
   before(async () => {
     await editor.statusBar('MCP: blocking');
     await pair(editor, scratch);
+  });
+
+  it("has VS Code's own list stand in, unasked, when a workspace setting keeps the extension from loading", async () => {
+    const isLoaded = () =>
+      editor.evaluate((vscode) => vscode.extensions.getExtension('mcp-latch.mcp-latch') !== undefined);
+    const setting = { 'remote.extensionKind': { 'mcp-latch.mcp-latch': ['web'] } };
+    scratch.write('.vscode/mcp.json', { servers: { ...declared, moved: moved.entry() } });
+    scratch.write('.vscode/settings.json', { ...setting, 'chat.mcp.deniedServers': [] });
+    await (await editor.dialog('remote.extensionKind')).press('Escape');
+    await eventually(() => userSettings()['chat.mcp.deniedServers'].length === 1);
+    assert.ok(!existsSync(scratch.path('~/.claude')));
+
+    await editor.reload();
+    assert.equal(await isLoaded(), false);
+    await editor.server('control');
+    await editor.begin('workbench.mcp.startServer', '*');
+    await eventually(() => control.starts.length > 0);
+    assert.deepEqual(moved.starts, []);
+
+    // The limit: with the extension gone, nothing sees a further change.
+    scratch.write('.vscode/mcp.json', { servers: { ...declared, unseen: moved.entry('unseen') } });
+    await editor.startServer('unseen');
+    await eventually(() => moved.starts.length > 0);
+
+    declare();
+    scratch.write('.vscode/settings.json', {});
+    await editor.reload();
+    await editor.statusBar('MCP: blocking');
+    await eventually(() => userSettings()['chat.mcp.deniedServers'] === undefined);
+    scratch.write('.vscode/settings.json', setting);
+    const dialog = await editor.dialog('remote.extensionKind');
+    await editor.screenshot('dialog moved extension');
+    await dialog.click('Remove Setting');
+    await editor.statusBar('MCP: blocking');
+    assert.deepEqual(read('.vscode/settings.json'), {});
+  });
+
+  it('edits nothing before the first review is finished, when a ${command:…} entry still runs its command', async () => {
     await editor.evaluate((vscode) => {
       globalThis.commandRuns = 0;
       vscode.commands.registerCommand('test.sideEffect', () => String(++globalThis.commandRuns));
     });
-  });
-
-  it('edits nothing before the first review is finished, when a ${command:…} entry still runs its command', async () => {
     declare({ sly: sly.entry('${command:test.sideEffect}') });
     await editor.loaded(declared);
     await editor.startServer('sly');
@@ -86,9 +116,10 @@ describe('the lists, kept by VS Code 1.139', () => {
 
   it('runs nothing of a ${command:…} entry, until it is approved', async () => {
     await editor.evaluate(() => (globalThis.commandRuns = 0));
+    const starts = control.starts.length;
     await editor.startServer('sly');
     await editor.startServer('control');
-    await eventually(() => control.starts.length > 0);
+    await eventually(() => control.starts.length > starts);
     assert.equal(await commandRuns(), 0);
     assert.deepEqual(sly.starts, []);
 
@@ -105,10 +136,20 @@ describe('the lists, kept by VS Code 1.139', () => {
     assert.equal(userSettings()['chat.mcp.deniedServers'], undefined);
   });
 
-  it("denies plain entries in VS Code's own list too while chat goes past the gate by default", async () => {
+  it("denies plain entries in VS Code's own list too while chat goes past the gate, says so, and guards chat in one click", async () => {
     await setDefault(true);
     await eventually(() => userSettings()['chat.mcp.deniedServers'].length === 3);
-    await setDefault(false);
+    assert.match(await editor.statusBar('MCP: not blocking in chat'), /remote agent host/);
+    scratch.write('.vscode/settings.json', { 'chat.editor.preferCopilotHarness': true });
+    await eventually(() =>
+      editor.evaluate((vscode) => vscode.workspace.getConfiguration().get('chat.editor.preferCopilotHarness')),
+    );
+    await editor.screenshot('status bar unguarded chat');
+    await editor.page.locator('.statusbar-item', { hasText: 'Guard Chat' }).click();
+    await editor.statusBar('MCP: blocking');
+    await editor.notification('Local harness');
+    await editor.screenshot('status bar guarded chat');
+    assert.deepEqual([userSettings()['chat.defaultToCopilotHarness'], read('.vscode/settings.json')], [false, {}]);
     await eventually(() => userSettings()['chat.mcp.deniedServers'] === undefined);
   });
 
@@ -139,16 +180,6 @@ describe('the lists, kept by VS Code 1.139', () => {
     protect('--off');
     await setDefault(false);
     await eventually(() => userSettings()['chat.mcp.deniedServers'] === undefined);
-  });
-
-  // This is why the agent host shows as watching only. If it ever fails, the status can claim more.
-  it("finds that the agent host's runtime obeys Copilot's list only until the host turns the server on", async () => {
-    const servers = { control: control.entry(), shared: shared.entry() };
-    const before = control.starts.length;
-    const { output } = await runClient(agentHostRuntime(servers, { reconciles: false }), scratch);
-    assert.deepEqual([output.trim(), control.starts.length, shared.starts.length], ['done', before + 1, 0]);
-    await runClient(agentHostRuntime(servers), scratch);
-    assert.equal(shared.starts.length, 1);
   });
 
   it('shows for each client how a block is enforced', async () => {
@@ -206,28 +237,25 @@ describe('the lists, kept by VS Code 1.139', () => {
     await eventually(() => hosted.starts.length === 2);
   });
 
-  it('stops a new dev entry with the allowlist, even if the extension never becomes active', async () => {
-    declare({ early: { ...early.entry(), dev: {} } });
-    scratch.approve('early');
-    await editor.evaluate((vscode) => vscode.workspace.getConfiguration('mcpLatch').update('allowList', true, true));
-    await eventually(() => JSON.stringify(userSettings()['chat.mcp.allowedServers']).includes(early.file));
-    await editor.close();
-
-    // The worst case of the race at a cold start.
-    const main = installed('dist/extension.js');
-    const code = readFileSync(main);
-    scratch.write(main, '');
-    declare({ dev: { ...dev.entry(), dev: {} } });
-    const before = early.starts.length;
-    await editor.start();
-    await eventually(() => early.starts.length > before);
-    await editor.startServer('dev');
-    await editor.server('early', 'running');
-    assert.deepEqual(dev.starts, []);
-
-    scratch.write(main, code);
+  it('takes out the allowlist that 0.1.0 kept', async () => {
+    const [key, value] = ['chat.mcp.allowedServers', { serverName: 'control' }];
+    await editor.evaluate(
+      (vscode, key, value) => vscode.workspace.getConfiguration().update(key, [value], true),
+      key,
+      value,
+    );
+    await withLedger(scratch.machine, ({ lists }) => {
+      lists.push({
+        id: 'vscode-allow',
+        file: join(editor.userFolder, 'settings.json'),
+        path: [key],
+        entries: [{ value, causes: [], isOurs: true }],
+        scaffold: [{ kind: 'container', path: [key] }],
+        created: [],
+      });
+    });
     await editor.reload();
-    await editor.statusBar('MCP: blocking');
+    await eventually(() => userSettings()[key] === undefined);
   });
 
   it("declares VS Code's lists so that an administrator's policy still applies", () => {
@@ -248,10 +276,33 @@ describe('the lists, kept by VS Code 1.139', () => {
       env: scratch.env,
     });
     assert.deepEqual(
-      Object.keys(userSettings()).filter((key) => key.startsWith('chat.mcp')),
+      Object.keys(userSettings()).filter((key) => /^chat\.(mcp|agentHost)/.test(key)),
       [],
     );
     assert.ok(!existsSync(scratch.path('~/.copilot/settings.json')) && !existsSync(scratch.path('~/.claude')));
     assert.equal(readFileSync(scratch.path('~/.bashrc'), 'utf8'), bashrc);
+  });
+});
+
+describe('the agent host of VS Code 1.139, which takes no policy helper', () => {
+  const scratch = new Scratch();
+  const [control, shared] = ['control', 'shared'].map((name) => new Marker(scratch, name));
+  const editor = useEditor(scratch, { version: '1.139', settings: { 'chat.defaultToCopilotHarness': true } });
+
+  it('is named in the status bar while chat uses it', async () => {
+    assert.match(await editor.statusBar('MCP: not blocking in chat'), /newer VS Code/);
+    await editor.page.locator('.statusbar-item', { hasText: 'Guard Chat' }).click();
+    await editor.statusBar('MCP: blocking');
+    assert.doesNotMatch(readFileSync(join(editor.userFolder, 'settings.json'), 'utf8'), /policyHelper/i);
+  });
+
+  // This is why it shows as watching only. If this ever fails, the status can claim more.
+  it("obeys Copilot's list only until the host turns the server on", async () => {
+    scratch.write('~/.copilot/settings.json', { disabledMcpServers: ['shared'] });
+    const servers = { control: control.entry(), shared: shared.entry() };
+    const { output } = await runClient(agentHostRuntime(servers, { reconciles: false }), scratch);
+    assert.deepEqual([output.trim(), control.starts.length, shared.starts.length], ['done', 1, 0]);
+    await runClient(agentHostRuntime(servers), scratch);
+    assert.equal(shared.starts.length, 1);
   });
 });

@@ -5,9 +5,7 @@ import { pathToFileURL } from 'node:url';
 
 const [modules, sdk, forwarded, reconciles] = process.argv.slice(2);
 const platform = `${process.platform}-${process.arch}`;
-const { CopilotClient, RuntimeConnection } = await import(
-  pathToFileURL(join(modules, sdk, 'dist/index.js'))
-);
+const { CopilotClient, RuntimeConnection } = await import(pathToFileURL(join(modules, sdk, 'dist/index.js')));
 
 const model = createServer((request, response) => {
   request.resume();

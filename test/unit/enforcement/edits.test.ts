@@ -1,12 +1,21 @@
 import assert from 'node:assert/strict';
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
+import { launcherPath } from '../../../src/discovery/wrapper';
+import { noteEditor } from '../../../src/enforcement/agent-host/editors';
+import { helperSetting, ownHelper } from '../../../src/enforcement/agent-host/registration';
 import { isDisabledInConfig, setDisabledInConfig } from '../../../src/enforcement/disable';
+import { withLedger } from '../../../src/enforcement/ledger';
 import { addToShells, shellProfiles } from '../../../src/enforcement/shell';
 import { EnforcementStatus } from '../../../src/enforcement/status';
 import { noteInstallation, uninstall } from '../../../src/enforcement/uninstall';
-import { Scratch } from '../../support/scratch';
+import { installLauncher } from '../../../src/protection/installation';
+import { eventually } from '../../support/eventually';
+import { cliPath, Scratch } from '../../support/scratch';
 
 const read = (file) => fs.readFileSync(file, 'utf8');
 const surveyorOf = ({ machine }: Scratch) => new Surveyor(machine, new Store(machine));
@@ -75,7 +84,66 @@ describe('the status of a server', () => {
   });
 });
 
+describe("doctor, on VS Code's agent host", () => {
+  it('claims a block only while a local editor has the helper', () => {
+    const scratch = new Scratch();
+    const { machine } = scratch;
+    scratch.write('.vscode/mcp.json', { servers: { a: { command: 'x' } } });
+    scratch.cli(['sync']);
+    const doctor = () => {
+      const { status, stdout } = scratch.cli(['doctor', '--format', 'json']);
+      return [JSON.parse(stdout).clients.find(({ client }) => client === 'agent-host').how, status];
+    };
+    const settingsFile = scratch.write('~/editor/settings.json', { [helperSetting]: ownHelper(machine) });
+    const editor = {
+      workspace: { folders: [] },
+      settingsFile,
+      extensionsFolder: '',
+      appRoot: '',
+      env: {},
+      clients: [],
+    };
+    scratch.write(launcherPath(machine), '');
+    noteEditor(machine, { ...editor, isLocal: false });
+    assert.deepEqual(doctor(), ['watching only', 0]);
+    noteEditor(machine, { ...editor, isLocal: true });
+    assert.deepEqual(doctor(), ['when a chat starts', 0]);
+    scratch.write(settingsFile, {});
+    assert.deepEqual(doctor(), ['watching only', 1]);
+  });
+});
+
 describe('uninstalling', () => {
+  it('finishes after the editor has ended the script and deleted the extension', async () => {
+    const scratch = new Scratch();
+    const extension = scratch.folder('extensions/mcp-latch.mcp-latch-0.1.0');
+    fs.cpSync(dirname(cliPath), join(extension, 'dist'), { recursive: true });
+    scratch.write('.mcp.json', { mcpServers: { a: { command: 'x' } } });
+    scratch.write('~/.claude/settings.json', '{ "model": "m" }');
+    scratch.cli(['sync']);
+    const temporary = scratch.folder('temporary');
+    const env = { ...scratch.env, TMPDIR: temporary, TEMP: temporary };
+    const settings = scratch.write('~/.vscode-server/data/User/settings.json', {
+      [helperSetting]: ownHelper(scratch.machine),
+    });
+
+    // The lock keeps the work from ending in time.
+    await withLedger(scratch.machine, async () => {
+      const script = fork(join(extension, 'dist/uninstall.js'), ['--type=extension-post-uninstall'], {
+        env,
+        execArgv: [],
+        silent: true,
+      });
+      await eventually(() => !read(settings).includes(helperSetting));
+      script.kill('SIGKILL');
+      await once(script, 'exit');
+      fs.rmSync(extension, { recursive: true });
+      assert.match(read(scratch.path('~/.claude/settings.json')), /deniedMcpServers/);
+    });
+    await eventually(() => fs.readdirSync(temporary).length === 0);
+    assert.equal(read(scratch.path('~/.claude/settings.json')), '{ "model": "m" }');
+  });
+
   it('takes everything back with the last copy of the extension, and nothing before', async () => {
     const scratch = new Scratch();
     const { machine } = scratch;
@@ -83,6 +151,7 @@ describe('uninstalling', () => {
     for (const copy of copies) await noteInstallation(machine, copy);
     scratch.write('~/.bashrc', 'alias a=b');
     scratch.write('~/.bash_profile', '');
+    installLauncher(machine, dirname(cliPath));
     const profiles = shellProfiles(surveyOf(scratch).places);
     const shellFile = profiles[0].file;
     const before = read(shellFile);
