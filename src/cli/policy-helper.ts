@@ -47,7 +47,7 @@ export async function answerRuntime(machine: Machine, editorId: string | undefin
   print(answer.text);
   if (answer.closedBy !== undefined) warn(`No MCP server may start: ${answer.closedBy}`);
   try {
-    report?.(answer.closedBy);
+    report?.(answer.closedBy && redactText(answer.closedBy));
   } catch (error) {
     warn(messageOf(error));
   }

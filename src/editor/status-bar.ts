@@ -35,7 +35,7 @@ export function showStatusBar(latch: Latch): void {
     item.tooltip = detail;
     item.accessibilityInformation = { label: `MCP Latch: ${summary}. ${detail}` };
 
-    guard.tooltip = `${unguarded ?? ''} Click to change your settings. ${guardChatEffect}`;
+    guard.tooltip = `${unguarded ?? ''} ${guardChatEffect}`;
     if (unguarded === undefined) guard.hide();
     else guard.show();
   };

@@ -2,7 +2,6 @@ import { mkdirSync, watch } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { needsDecision } from '../../approval/survey';
-import { redactText } from '../../audit/secrets';
 import { counted, inert } from '../../base/visible';
 import { chatFile, forgetWindow, notedChat, noteWindow, type ChatNote } from '../../enforcement/agent-host/editors';
 import type { Latch } from '../latch';
@@ -28,7 +27,7 @@ export function followChats(latch: Latch, prompter: Prompter): void {
     for (const id of heldIds) keptFromChat.add(id);
     const here = latch.refresh()?.servers.filter(({ declaration }) => heldIds.includes(declaration.id)) ?? [];
     const open = (id?: string) => () => vscode.commands.executeCommand('mcpLatch.review', id);
-    for (const server of here.filter(needsDecision)) void prompter.askOnce(server);
+    for (const server of here.filter(needsDecision)) void prompter.askOnce([server]);
     for (const { declaration } of here.filter(({ verdict }) => verdict.status === 'approved')) {
       const message = `Chat began without "${inert(declaration.name)}", which it would start without its protection. Choose "Start it through the launcher", then start a new chat.`;
       tellOnce(message, 'Open Protection', () =>
@@ -41,8 +40,7 @@ export function followChats(latch: Latch, prompter: Prompter): void {
         vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true }),
       );
     }
-    if (closedBy !== undefined)
-      tellOnce(`Chat began with no MCP servers: ${inert(redactText(closedBy))}.`, 'Show Servers', open());
+    if (closedBy !== undefined) tellOnce(`Chat began with no MCP servers: ${inert(closedBy)}.`, 'Show Servers', open());
     if (chainFault !== undefined) {
       tellOnce(`MCP Latch: ${inert(chainFault)}.`, 'Open Settings', () =>
         vscode.commands.executeCommand('workbench.action.openSettingsJson'),

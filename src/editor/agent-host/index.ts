@@ -5,7 +5,7 @@ import { visible } from '../../base/visible';
 import { clientsInChat, whyHeldInChat } from '../../enforcement/agent-host/chat';
 import { helperSetting } from '../../enforcement/agent-host/registration';
 import type { AgentHostState } from '../../enforcement/status';
-import type { Snapshot } from '../../snapshot/snapshot';
+import type { Server, Snapshot } from '../../snapshot/snapshot';
 import { hasServerLists } from '../enforcement/traits';
 import { clientsStartedHere } from '../gate/host';
 import type { Latch } from '../latch';
@@ -33,7 +33,10 @@ export function startAgentHost(latch: Latch, prompter: Prompter): void {
   if (!hasServerLists(latch)) return;
   offerToGuardChat(latch);
   const isRemote = vscode.env.remoteName !== undefined;
-  if (!hasHelperSetting()) return agentHostState.set(tooOld);
+  if (!hasHelperSetting()) {
+    agentHostState.set(tooOld);
+    return;
+  }
   agentHostState.set(isRemote ? remote : testing);
   // The user's settings are then on another machine, whose own helper a path of this one would replace.
   if (isRemote && vscode.env.uiKind === vscode.UIKind.Desktop) return;
@@ -73,7 +76,9 @@ function heldNames({ servers, survey }: Snapshot): Set<string> {
   const clients = clientsInChat(clientsStartedHere());
   const held = servers.filter((server) => whyHeldInChat(server, clients, survey.places.workspace) !== undefined);
   // A half-typed config is no reason to stop what started approved.
-  return new Set(held.filter(({ verdict }) => verdict.status !== 'invalid').map(({ declaration }) => declaration.name));
+  const isAsApproved = ({ verdict, record, fingerprint }: Server): boolean =>
+    verdict.status === 'invalid' && record?.approvals.some((approval) => approval.fingerprint === fingerprint) === true;
+  return new Set(held.filter((server) => !isAsApproved(server)).map(({ declaration }) => declaration.name));
 }
 
 function offerToGuardChat(latch: Latch): void {
@@ -81,7 +86,7 @@ function offerToGuardChat(latch: Latch): void {
   agentHostState.onDidChange(() => {
     const cause = whyChatIsUnguarded();
     const action = { label: guardChatLabel, run: guardChat };
-    const text = `${cause ?? ''} Choose ${guardChatLabel}. ${guardChatEffect}`;
+    const text = `${cause ?? ''} ${guardChatEffect}`;
     panelSlots.setBanner('agent host', cause === undefined ? undefined : { text, tone: 'warning', action });
   });
   latch.own(

@@ -28,7 +28,7 @@ export function whyChatIsUnguarded(): string | undefined {
 }
 
 export const guardChatLabel = 'Guard Chat';
-export const guardChatEffect = 'New chats then use the Local harness, where MCP Latch blocks at launch.';
+export const guardChatEffect = `${guardChatLabel} makes new chats use the Local harness, where they are blocked.`;
 
 export async function guardChat(): Promise<void> {
   const { Global, Workspace } = vscode.ConfigurationTarget;
@@ -41,7 +41,8 @@ export async function guardChat(): Promise<void> {
   }
   // VS Code prefers the harness that was used last to the default.
   void vscode.commands.executeCommand('workbench.action.chat.newLocalChat').then(undefined, () => undefined);
-  void vscode.window.showInformationMessage(
-    `New chats use the Local harness, where unapproved servers are blocked. Chats that are open stay unguarded. Changed: ${changed.join(', ')}.`,
-  );
+  const message = `New chats use the Local harness, where unapproved servers are blocked. Chats that are open stay unguarded. Changed: ${changed.join(', ')}.`;
+  void vscode.window
+    .showInformationMessage(message, 'Open Settings')
+    .then((choice) => choice && vscode.commands.executeCommand('workbench.action.openSettings', changed[0]));
 }

@@ -41,7 +41,7 @@ export async function askHelper(
   child.stdout?.on('data', (chunk: Buffer) => (bytes += chunk.length) <= maxAnswerBytes && chunks.push(chunk));
   child.stdin?.on('error', () => undefined).end(request);
   try {
-    const [status] = (await once(child, 'close', { signal })) as unknown[];
+    const [status] = (await once(child, 'close', { signal })) as [number | null];
     if (status !== 0) throw new UserError(`it exited with ${String(status ?? child.signalCode)}`);
   } catch (error) {
     child.kill('SIGKILL');
