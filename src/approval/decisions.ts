@@ -9,15 +9,13 @@ import { decide, isVersionOf, versionOf } from './decide';
 import { fieldsOf, storedField } from './fields';
 import { recordEvent, type EventKind } from './history';
 import { storedPin } from './pins/pin';
-import { emptyRecord, type Approval, type DecisionRecord } from './record';
+import { emptyRecord, type Approval, type DecisionRecord, type Settings } from './record';
 import type { Precedent } from './reuse';
 import { versionKey, type Assessment, type Survey, type SurveyRequest, type Surveyor } from './survey';
 
 // Each list in a record is bounded, so that a config which changes daily cannot grow it without end.
 const maxKept = 8;
 const maxRemembered = 50;
-
-type Settings = Pick<DecisionRecord, 'protection' | 'holdScripts'>;
 
 export interface ApprovalOptions {
   /** Leave earlier approvals valid, for switching between branches. */

@@ -27,6 +27,8 @@ export interface DeniedVersion {
 export interface Dismissal {
   readonly fingerprint: string;
   readonly rule: string;
+  /** The finding's place in the entry. 0.1.0 stored none. */
+  readonly place?: string;
   readonly message: string;
   readonly reason: string;
   readonly dismissedAt: string;
@@ -49,7 +51,11 @@ export interface DecisionRecord {
   /** Hold the server when a workspace script that its command names changes. */
   readonly holdScripts?: boolean;
   readonly protection?: Protection;
+  /** What the user chose for the clients that only an edit of the entry sends through the launcher. */
+  readonly reach?: 'everywhere' | 'partial';
 }
+
+export type Settings = Pick<DecisionRecord, 'protection' | 'holdScripts' | 'reach'>;
 
 export function emptyRecord({ id, file, section, name, project }: Declaration): DecisionRecord {
   return {
