@@ -1,45 +1,44 @@
+import type { Command } from '@commander-js/extra-typings';
 import { resolve } from 'node:path';
 import { shortCode } from '../approval/approvers/keys';
+import type { Survey } from '../approval/survey';
 import { applyImport, exportDecisions, planImport } from '../approval/team/transfer';
 import { replaceFile, writing } from '../base/replace-file';
 import { counted, visible } from '../base/visible';
-import { exitCodes, oneOf, parseOptions, required, UsageError, type Command } from './command';
+import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, print, printError, printProblems } from './output';
 
 const dayMs = 24 * 60 * 60 * 1000;
 
-export const command: Command = {
-  summary: 'Export your decisions, signed, or import those of an approver whom you trust',
-  usage: 'export [folder] [--output <file>] [--expires <when>] [--user] | import <file> <folder> [--user]',
-  details: [
-    'An export holds on any machine and checkout path. It has no secret, user name or home path in it.',
-    'An import covers the folder that you name, and never overrides a decision of your own.',
-    '--output   write to a file and not to standard output',
-    '--expires  a number of days, such as 90d, or a date, such as 2030-01-31',
-    "--user     include the servers of the user's own configs",
-  ],
-  examples: [
+export function define(command: Command, context: Context): void {
+  command.description('Export your decisions, signed, or import those of an approver whom you trust');
+  command
+    .command('export')
+    .description('Write an export that holds on any machine and checkout path, with no secret, user name or home path')
+    .argument('[folder]')
+    .option('-o, --output <file>', 'write to a file and not to standard output')
+    .option('--expires <when>', 'a number of days, such as 90d, or a date, such as 2030-01-31', expiryOf)
+    .option('--user', "include the servers of the user's own configs")
+    .action((folder, { user, output, expires }) =>
+      runExport(context.survey(folder, { workspaceOnly: !user }), context, output, expires),
+    );
+  command
+    .command('import')
+    .description('Take over the decisions of an export. It never overrides a decision of your own')
+    .argument('<file>')
+    .argument('<folder>', 'the checkout that the approvals are for, such as "."')
+    .option('--user', "include the servers of the user's own configs")
+    .action(exiting((file, folder, { user }) => runImport(resolve(file), folder, context, user)));
+  addExamples(
+    command,
     'mcp-latch approvals export --expires 90d --output mcp-approvals.json',
     'mcp-latch approvals import mcp-approvals.json .',
-  ],
-  run([action, ...args], context) {
-    const name = oneOf(required(action, '"export" or "import"'), ['export', 'import'], 'The action');
-    return name === 'export' ? runExport(args, context) : runImport(args, context);
-  },
-};
+  );
+}
 
-async function runExport(args: string[], context: Context): Promise<number> {
-  const options = {
-    output: { type: 'string', short: 'o' },
-    expires: { type: 'string' },
-    user: { type: 'boolean' },
-  } as const;
-  const { values, positionals } = parseOptions(args, options, 1);
-  const expiresAt = values.expires === undefined ? undefined : expiryOf(values.expires);
-  const survey = context.survey(positionals[0], { workspaceOnly: !values.user });
+async function runExport(survey: Survey, context: Context, output?: string, expiresAt?: string): Promise<void> {
   const { text, approver, count, leftOut } = await exportDecisions(survey, context.approvers, expiresAt);
-  const { output } = values;
   if (output === undefined) print(text);
   else writing(output, () => replaceFile(output, `${text}\n`));
   for (const { declaration, verdict } of leftOut)
@@ -47,15 +46,11 @@ async function runExport(args: string[], context: Context): Promise<number> {
       `Left out ${nameOf(declaration)}: ${verdict.status === 'approved' ? 'another approver shared it' : visible(verdict.reason)}.`,
     );
   printError(`Exported ${counted(count, 'decision')}, signed by ${approver} (code ${shortCode([approver])}).`);
-  return exitCodes.fine;
 }
 
-async function runImport(args: string[], context: Context): Promise<number> {
-  const { values, positionals } = parseOptions(args, { user: { type: 'boolean' } }, 2);
-  const file = resolve(required(positionals[0], '<file>'));
-  const folder = required(positionals[1], '<folder>: the checkout that the approvals are for, such as "."');
+async function runImport(file: string, folder: string, context: Context, user = false): Promise<number> {
   const decisions = await context.decisions();
-  const survey = context.survey(folder, { workspaceOnly: !values.user });
+  const survey = context.survey(folder, { workspaceOnly: !user });
   const plan = planImport(file, survey, context.store);
   await applyImport(plan, decisions, context.store);
 
@@ -66,7 +61,7 @@ async function runImport(args: string[], context: Context): Promise<number> {
   }
   const imported = plan.steps.filter(({ obstacle }) => obstacle === undefined).length;
   const unmatched =
-    plan.unmatched > 0 ? ` Not declared here${values.user ? '' : ', or left for --user'}: ${plan.unmatched}.` : '';
+    plan.unmatched > 0 ? ` Not declared here${user ? '' : ', or left for --user'}: ${plan.unmatched}.` : '';
   print(`Imported ${counted(imported, 'decision')}.${unmatched}`);
   return survey.discovery.problems.length > 0 ? exitCodes.failed : exitCodes.fine;
 }

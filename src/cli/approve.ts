@@ -1,37 +1,31 @@
+import type { Command } from '@commander-js/extra-typings';
 import type { Assessment } from '../approval/survey';
 import { UserError } from '../base/errors';
 import { visible, visibleArgument } from '../base/visible';
-import { exitCodes, parseOptions, required, UsageError, type Command } from './command';
+import { addExamples, UsageError } from './command';
+import type { Context } from './context';
 import { nameOf, print } from './output';
 
-export const command: Command = {
-  summary: 'Approve one exact configuration, with no prompt',
-  usage: '<server> --fingerprint <hex> [--pins <hex>] [--keep-earlier]',
-  details: [
-    '--fingerprint   the "fingerprint" that "scan --format json" gave for the version that you reviewed',
-    '--pins          its "pins"; required where code-loading values come from outside the entry',
-    '--keep-earlier  leave the earlier approval valid too, for switching between branches',
-  ],
-  examples: ['mcp-latch approve github --fingerprint 9f2c…e41a'],
-  async run(args, context) {
-    const options = {
-      fingerprint: { type: 'string' },
-      pins: { type: 'string' },
-      'keep-earlier': { type: 'boolean' },
-    } as const;
-    const { values, positionals } = parseOptions(args, options, 1);
-    const name = required(positionals[0], '<server>');
-    const fingerprint = required(values.fingerprint, '--fingerprint: a name alone approves nothing').toLowerCase();
-    if (!/^[0-9a-f]{64}$/.test(fingerprint)) throw new UsageError('--fingerprint must be 64 hex digits.');
+export function define(command: Command, context: Context): void {
+  command
+    .description('Approve one exact configuration, with no prompt')
+    .argument('<server>')
+    .option('--fingerprint <hex>', 'the "fingerprint" that "scan --format json" gave for the version that you reviewed')
+    .option('--pins <hex>', 'its "pins"; required where code-loading values come from outside the entry')
+    .option('--keep-earlier', 'leave the earlier approval valid too, for switching between branches')
+    .action(async (name, values) => {
+      const fingerprint = values.fingerprint?.toLowerCase();
+      if (fingerprint === undefined) throw new UsageError('Missing --fingerprint: a name alone approves nothing.');
+      if (!/^[0-9a-f]{64}$/.test(fingerprint)) throw new UsageError('--fingerprint must be 64 hex digits.');
 
-    const server = context.server(name);
-    checkIsAsReviewed(server, fingerprint, values.pins?.toLowerCase());
-    const moved = await (await context.decisions()).approve([server], { keepEarlier: values['keep-earlier'] });
-    if (moved.length > 0) throw refusal(server, 'it changed just now');
-    print(`Approved ${nameOf(server.declaration)}.`);
-    return exitCodes.fine;
-  },
-};
+      const server = context.server(name);
+      checkIsAsReviewed(server, fingerprint, values.pins?.toLowerCase());
+      const moved = await (await context.decisions()).approve([server], { keepEarlier: values.keepEarlier });
+      if (moved.length > 0) throw refusal(server, 'it changed just now');
+      print(`Approved ${nameOf(server.declaration)}.`);
+    });
+  addExamples(command, 'mcp-latch approve github --fingerprint 9f2c…e41a');
+}
 
 function checkIsAsReviewed(server: Assessment, fingerprint: string, pins: string | undefined): void {
   if (server.verdict.status === 'invalid')

@@ -1,42 +1,40 @@
+import type { Command } from '@commander-js/extra-typings';
 import { createInterface } from 'node:readline/promises';
 import { hasEditor } from '../approval/approvers/identity';
 import { isKey, shortCode } from '../approval/approvers/keys';
 import { describeApprover, type Approver } from '../approval/approvers/roster';
 import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
-import { exitCodes, oneOf, parseOptions, required, UsageError, type Command } from './command';
+import { addExamples, textOrJson, UsageError } from './command';
 import type { Context } from './context';
 import { print, printError } from './output';
 import { hasTerminal } from './terminal-review';
 
-export const command: Command = {
-  summary: 'List, trust and remove those who may approve',
-  usage: '[list [--format text|json] | trust [<key>] [--label <name>] [--code <code>] | remove <code> | reset]',
-  details: [
-    'trust        pair this command line; once an editor is an approver, only an editor can',
-    'trust <key>  trust an approver on another machine, whose exports you can then import',
-    '--code       the code that you compared, in place of the question on the terminal',
-    'remove       takes a code, a key or a label; the servers that it approved return to pending',
-    'reset        forget every approver and every decision',
-  ],
-  examples: ['mcp-latch approvers', 'mcp-latch approvers trust ed25519:Qm9…x0 --label "Security team"'],
-  async run(args, context) {
-    const options = {
-      format: { type: 'string', default: 'text' },
-      label: { type: 'string' },
-      code: { type: 'string' },
-    } as const;
-    const { values, positionals } = parseOptions(args, options, 2);
-    const [name = 'list', target] = positionals;
-    const action = oneOf(name, ['list', 'trust', 'remove', 'reset'], 'The action');
-    if (action === 'trust') await trust(context, target, values);
-    else if (action === 'remove') await remove(context, required(target, '<code>'));
-    else if (target !== undefined) throw new UsageError(`Unexpected argument '${target}'.`);
-    else if (action === 'reset') await reset(context);
-    else list(context, oneOf(values.format, ['text', 'json'], '--format'));
-    return exitCodes.fine;
-  },
-};
+export function define(command: Command, context: Context): void {
+  command.description('List, trust and remove those who may approve');
+  command
+    .command('list', { isDefault: true })
+    .description('List the approvers')
+    .addOption(textOrJson)
+    .action(({ format }) => list(context, format));
+  command
+    .command('trust')
+    .description('Pair this command line; once an editor is an approver, only an editor can')
+    .argument('[key]', 'trust this approver on another machine instead, whose exports you can then import')
+    .option('--label <name>', 'what to call that approver')
+    .option('--code <code>', 'the code that you compared, in place of the question on the terminal')
+    .action((key, values) => trust(context, key, values));
+  command
+    .command('remove')
+    .description('Remove an approver; the servers that it approved return to pending')
+    .argument('<code>', 'a code, a key or a label')
+    .action((target) => remove(context, target));
+  command
+    .command('reset')
+    .description('Forget every approver and every decision')
+    .action(() => reset(context));
+  addExamples(command, 'mcp-latch approvers', 'mcp-latch approvers trust ed25519:Qm9…x0 --label "Security team"');
+}
 
 function list({ approvers }: Context, format: 'text' | 'json'): void {
   const [listed, pairing, key] = [approvers.listed(), approvers.pairing(), approvers.identity.key()];

@@ -1,7 +1,8 @@
-import type { Command } from './command';
+import type { Command } from '@commander-js/extra-typings';
+import type { Context } from './context';
 
 /** In the order of `--help`. Only the one that runs is loaded. */
-export const commands = new Map<string, () => Promise<{ command: Command }>>([
+export const commands = new Map<string, () => Promise<{ define(command: Command, context: Context): void }>>([
   ['scan', () => import('./scan')],
   ['check', () => import('./check')],
   ['review', () => import('./review')],

@@ -1,3 +1,4 @@
+import { Option } from '@commander-js/extra-typings';
 import { resolve } from 'node:path';
 import { Approvers } from '../approval/approvers/approvers';
 import { CommandLineIdentity } from '../approval/approvers/identity';
@@ -14,16 +15,15 @@ import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
 import type { DiscoveryOptions } from '../discovery/discover';
 import type { Workspace } from '../discovery/model';
-import { UsageError } from './command';
+import { collect, UsageError } from './command';
 import { printError } from './output';
 
 /** The options of the commands that can run in CI, for `surveyUnder`. */
-export const exportOptions = { approvals: { type: 'string' }, approver: { type: 'string', multiple: true } } as const;
-export const exportUsage = '[--approvals <file> --approver <key>]';
-export const exportDetails = [
-  '--approvals       decide by this signed export alone, with no store',
-  '--approver        the public key that must have signed it; take it from outside the repository',
-];
+export const approvalsOption = new Option('--approvals <file>', 'decide by this signed export alone, with no store');
+export const approverOption = new Option(
+  '--approver <key>',
+  'the public key that must have signed it; take it from outside the repository',
+).argParser(collect);
 
 interface ExportValues {
   readonly approvals?: string;

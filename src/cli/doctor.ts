@@ -1,3 +1,4 @@
+import type { Command } from '@commander-js/extra-typings';
 import { approverReport } from '../approval/approvers/report';
 import { problemsOf } from '../approval/survey';
 import { redactText } from '../audit/secrets';
@@ -9,80 +10,81 @@ import { overviewOfClients, type ClientOverview } from '../enforcement/overview'
 import { findLapses } from '../enforcement/protect/lapses';
 import { hasShellFeature, shellProfiles } from '../enforcement/shell';
 import { whyNoSandbox } from '../protection/sandbox/support';
-import { exitCodes, oneOf, parseOptions, type Command } from './command';
+import { addExamples, exitCodes, exiting, textOrJson } from './command';
+import type { Context } from './context';
 import { gapsOf } from './gaps';
 import { lapseWarning } from './lapses';
 import { print, printProblems } from './output';
 
-export const command: Command = {
-  summary: 'Say what is in force here, for each client',
-  usage: '[folder] [--format text|json]',
-  details: [
-    'Exits 1 if a deny list is off or ignored, an unapproved server is missing from one,',
-    "VS Code's policy helper is gone, or a protected entry no longer goes through the launcher.",
-    'It changes nothing.',
-  ],
-  examples: ['mcp-latch doctor', 'mcp-latch doctor --format json'],
-  run(args, context) {
-    const { values, positionals } = parseOptions(args, { format: { type: 'string', default: 'text' } }, 1);
-    const format = oneOf(values.format, ['text', 'json'], '--format');
-    const { machine, surveyor } = context;
-    const survey = context.survey(positionals[0]);
-    const servers = survey.assessAll();
-    const clients = overviewOfClients(survey, servers, surveyor);
-    const collisions = distinctCollisions(readLedger(machine).collisions).map((found) =>
-      describeCollision(found, visible),
-    );
-    const lapses = findLapses(machine, () => survey);
-    const shells = shellProfiles(survey.places)
-      .filter(({ file }) => hasShellFeature(file, 'clients'))
-      .map(({ file }) => file);
-    const sandboxFault = whyNoSandbox(machine);
-    const approvers = approverReport(context.store, context.approvers);
-    const problems = problemsOf(survey, servers);
-    const hasLostHelper = helperOnDisk(machine)?.lostIn !== undefined;
-    const isEnforcing = clients.every(
-      ({ file, how, notEnforced }) =>
-        file === undefined || (how !== 'watching only' && notEnforced.every(({ isSpared }) => isSpared)),
-    );
+export function define(command: Command, context: Context): void {
+  command
+    .summary('Say what is in force here, for each client')
+    .description(
+      "Say what is in force here, and change nothing. Exits 1 if a deny list is off or ignored, an unapproved server is missing from one, VS Code's policy helper is gone, or a protected entry no longer goes through the launcher.",
+    )
+    .argument('[folder]')
+    .addOption(textOrJson)
+    .action(
+      exiting((folder, { format }) => {
+        const { machine, surveyor } = context;
+        const survey = context.survey(folder);
+        const servers = survey.assessAll();
+        const clients = overviewOfClients(survey, servers, surveyor);
+        const collisions = distinctCollisions(readLedger(machine).collisions).map((found) =>
+          describeCollision(found, visible),
+        );
+        const lapses = findLapses(machine, () => survey);
+        const shells = shellProfiles(survey.places)
+          .filter(({ file }) => hasShellFeature(file, 'clients'))
+          .map(({ file }) => file);
+        const sandboxFault = whyNoSandbox(machine);
+        const approvers = approverReport(context.store, context.approvers);
+        const problems = problemsOf(survey, servers);
+        const hasLostHelper = helperOnDisk(machine)?.lostIn !== undefined;
+        const isEnforcing = clients.every(
+          ({ file, how, notEnforced }) =>
+            file === undefined || (how !== 'watching only' && notEnforced.every(({ isSpared }) => isSpared)),
+        );
 
-    if (format === 'json') {
-      const report = {
-        version: 1,
-        enforcing: isEnforcing,
-        clients,
-        collisions,
-        lapses: lapses.map(({ declaration: { id, name, file } }) => ({ id, name, file })),
-        shells,
-        sandbox: { available: sandboxFault === undefined, detail: sandboxFault },
-        approvers: approvers.json,
-        problems,
-      };
-      const safe = (key: string, value: unknown): unknown =>
-        (key === 'name' || key === 'message') && typeof value === 'string' ? redactText(value) : value;
-      print(JSON.stringify(report, safe, 2));
-    } else {
-      const width = Math.max(...clients.map(({ label }) => label.length)) + 2;
-      const lines = [
-        ...clients.flatMap((client) => linesOf(client, width)),
-        '',
-        ...collisions.map((collision) => `warning: ${collision}`),
-        ...lapses.map(lapseWarning),
-        ...(hasLostHelper
-          ? ["warning: VS Code's policy helper is gone, so chat starts any server. Open the editor."]
-          : []),
-        `Shell set-up: ${shells.map(visible).join(', ') || 'none, so clients go through "mcp-latch exec" only when you type it'}`,
-        `Sandbox: ${sandboxFault ?? 'available'}`,
-        ...approvers.lines,
-        isEnforcing ? 'The deny lists are in force.' : 'The deny lists are not fully in force.',
-      ];
-      print(lines.join('\n'));
-      printProblems(problems);
-    }
-    if (!isEnforcing || hasLostHelper || !approvers.isSound || lapses.length > 0) return exitCodes.needsAttention;
-    return problems.length > 0 ? exitCodes.failed : exitCodes.fine;
-  },
-};
+        if (format === 'json') {
+          const report = {
+            version: 1,
+            enforcing: isEnforcing,
+            clients,
+            collisions,
+            lapses: lapses.map(({ declaration: { id, name, file } }) => ({ id, name, file })),
+            shells,
+            sandbox: { available: sandboxFault === undefined, detail: sandboxFault },
+            approvers: approvers.json,
+            problems,
+          };
+          const safe = (key: string, value: unknown): unknown =>
+            (key === 'name' || key === 'message') && typeof value === 'string' ? redactText(value) : value;
+          print(JSON.stringify(report, safe, 2));
+        } else {
+          const width = Math.max(...clients.map(({ label }) => label.length)) + 2;
+          const lines = [
+            ...clients.flatMap((client) => linesOf(client, width)),
+            '',
+            ...collisions.map((collision) => `warning: ${collision}`),
+            ...lapses.map(lapseWarning),
+            ...(hasLostHelper
+              ? ["warning: VS Code's policy helper is gone, so chat starts any server. Open the editor."]
+              : []),
+            `Shell set-up: ${shells.map(visible).join(', ') || 'none, so clients go through "mcp-latch exec" only when you type it'}`,
+            `Sandbox: ${sandboxFault ?? 'available'}`,
+            ...approvers.lines,
+            isEnforcing ? 'The deny lists are in force.' : 'The deny lists are not fully in force.',
+          ];
+          print(lines.join('\n'));
+          printProblems(problems);
+        }
+        if (!isEnforcing || hasLostHelper || !approvers.isSound || lapses.length > 0) return exitCodes.needsAttention;
+        return problems.length > 0 ? exitCodes.failed : exitCodes.fine;
+      }),
+    );
+  addExamples(command, 'mcp-latch doctor', 'mcp-latch doctor --format json');
+}
 
 function linesOf(client: ClientOverview, width: number): string[] {
   const { label, how, detail, servers, notEnforced, isUnknown } = client;

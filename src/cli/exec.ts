@@ -1,3 +1,4 @@
+import type { Command } from '@commander-js/extra-typings';
 import { isatty } from 'node:tty';
 import { isPending, type Assessment } from '../approval/survey';
 import { redactText } from '../audit/secrets';
@@ -9,43 +10,48 @@ import { endLike, runInForeground } from '../enforcement/exec/start';
 import { CannotHold } from '../enforcement/exec/terminal-client';
 import { readLedger } from '../enforcement/ledger';
 import { listedName } from '../enforcement/lists/list';
-import { exitCodes, parseOptions, UsageError, type Command } from './command';
+import { addExamples, collect, exitCodes, exiting, followsSeparator, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, printError, printProblems } from './output';
 
-export const command: Command = {
-  summary: 'Start a terminal client with only approved servers',
-  usage: '[--fingerprint <hex>]... -- <client> [args]',
-  details: [
-    'Unapproved servers are turned off for this run of claude, copilot, gemini or codex.',
-    'Any other program starts only if every server is approved. On a terminal, you are asked first.',
-    '',
-    '--fingerprint  approve the server with this fingerprint that a flag of the client declares',
-  ],
-  examples: ['mcp-latch exec -- claude', 'mcp-latch exec -- codex exec "fix the build"'],
-  async run(args, context) {
-    const separator = args.indexOf('--');
-    const [program, ...clientArgs] = separator < 0 ? [] : args.slice(separator + 1);
-    if (program === undefined) throw new UsageError('Name the client after "--", as in "mcp-latch exec -- claude".');
-    const { values } = parseOptions(args.slice(0, separator), { fingerprint: { type: 'string', multiple: true } }, 0);
-    const invocation = new Invocation(program, clientArgs);
-    if (invocation.startsNoServer) return endLike(await runInForeground(program, clientArgs));
+export function define(command: Command, context: Context): void {
+  command
+    .summary('Start a terminal client with only approved servers')
+    .description(
+      'Start claude, copilot, gemini or codex with unapproved servers turned off for this run. Any other program starts only if every server is approved. On a terminal, you are asked first.',
+    )
+    .usage('[options] -- <client> [args...]')
+    .argument('[client...]')
+    .option(
+      '--fingerprint <hex>',
+      'approve the server with this fingerprint that a flag of the client declares',
+      collect,
+    )
+    .action(
+      exiting(async (argv, values) => {
+        const [program, ...clientArgs] = argv;
+        if (program === undefined || !followsSeparator(argv))
+          throw new UsageError('Name the client after "--", as in "mcp-latch exec -- claude".');
+        const invocation = new Invocation(program, clientArgs);
+        if (invocation.startsNoServer) return endLike(await runInForeground(program, clientArgs));
 
-    context.workspace(invocation.folder);
-    const look = (): Load => settled(() => invocation.load(context.surveyor));
-    let load = look();
-    if (load.problems.length === 0 && (await decide(load, values.fingerprint ?? [], context))) {
-      load = look();
-    }
-    if (load.problems.length > 0) {
-      printProblems(load.problems);
-      printError(`mcp-latch: ${visible(program)} was not started, because a config cannot be read.`);
-      return exitCodes.failed;
-    }
-    await liftStaleEntries(load, invocation, context);
-    return endLike(await start(invocation, load, context));
-  },
-};
+        context.workspace(invocation.folder);
+        const look = (): Load => settled(() => invocation.load(context.surveyor));
+        let load = look();
+        if (load.problems.length === 0 && (await decide(load, values.fingerprint ?? [], context))) {
+          load = look();
+        }
+        if (load.problems.length > 0) {
+          printProblems(load.problems);
+          printError(`mcp-latch: ${visible(program)} was not started, because a config cannot be read.`);
+          return exitCodes.failed;
+        }
+        await liftStaleEntries(load, invocation, context);
+        return endLike(await start(invocation, load, context));
+      }),
+    );
+  addExamples(command, 'mcp-latch exec -- claude', 'mcp-latch exec -- codex exec "fix the build"');
+}
 
 function isAttended(): boolean {
   return isatty(0) && isatty(2);

@@ -1,27 +1,27 @@
+import type { Command } from '@commander-js/extra-typings';
 import { readHistory, type HistoryEvent } from '../approval/history';
 import { visible } from '../base/visible';
-import { exitCodes, oneOf, parseOptions, type Command } from './command';
+import { addExamples, textOrJson } from './command';
+import type { Context } from './context';
 import { nameOf, print } from './output';
 
-export const command: Command = {
-  summary: 'Print the history of decisions and launches',
-  usage: '[<server>] [--format text|json]',
-  examples: ['mcp-latch log', 'mcp-latch log github --format json'],
-  run(args, context) {
-    const { values, positionals } = parseOptions(args, { format: { type: 'string', default: 'text' } }, 1);
-    const format = oneOf(values.format, ['text', 'json'], '--format');
-    const [server] = positionals;
-    const events = readHistory(context.machine).filter(
-      ({ id, name }) => server === undefined || id === server || name === server,
-    );
-    print(
-      format === 'json'
-        ? JSON.stringify({ version: 1, events })
-        : events.map(lineFor).join('\n') || 'Nothing is recorded yet.',
-    );
-    return exitCodes.fine;
-  },
-};
+export function define(command: Command, context: Context): void {
+  command
+    .description('Print the history of decisions and launches')
+    .argument('[server]')
+    .addOption(textOrJson)
+    .action((server, { format }) => {
+      const events = readHistory(context.machine).filter(
+        ({ id, name }) => server === undefined || id === server || name === server,
+      );
+      print(
+        format === 'json'
+          ? JSON.stringify({ version: 1, events })
+          : events.map(lineFor).join('\n') || 'Nothing is recorded yet.',
+      );
+    });
+  addExamples(command, 'mcp-latch log', 'mcp-latch log github --format json');
+}
 
 function lineFor(event: HistoryEvent): string {
   const { time, kind, by, file, detail } = event;

@@ -1,51 +1,57 @@
+import { Command, CommanderError } from '@commander-js/extra-typings';
 import { version } from '../../package.json';
 import { codeOf, messageOf, UserError } from '../base/errors';
 import { thisMachine } from '../base/machine';
 import { visible } from '../base/visible';
-import { exitCodes, UsageError } from './command';
+import { addExamples, exitCodes, UsageError } from './command';
 import { changesDecisions, commands } from './commands';
 import { Context } from './context';
 import { maskEarlierDataOnce } from './earlier-data';
 import { print, printError } from './output';
 
-export async function main([name, ...args]: string[]): Promise<number> {
+export async function main(args: string[]): Promise<void> {
+  const [name = ''] = args;
   try {
-    return await dispatch(name, args);
+    await (await programFor(name)).parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {
-    const isExpected = error instanceof UserError || codeOf(error) !== undefined;
-    const message = isExpected ? messageOf(error) : `internal error: ${(error as Error).stack ?? messageOf(error)}`;
-    // Line breaks and indentation are ours. Anything else in a message may come from a config.
-    const lines = message.split('\n').map((line) => line.replace(/[^ ].*/s, visible));
-    printError(`mcp-latch: ${lines.join('\n')}`);
-    if (error instanceof UsageError)
-      printError(`See "mcp-latch ${name !== undefined && commands.has(name) ? `${name} ` : ''}--help".`);
-    return exitCodes.failed;
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    process.exitCode = exitCodes.failed;
+    // For a missing subcommand, the help that was printed is the message.
+    if (codeOf(error) !== 'commander.help') report(error, commands.has(name) ? `mcp-latch ${name}` : 'mcp-latch');
   }
 }
 
-async function dispatch(name: string | undefined, args: string[]): Promise<number> {
-  if (name === '--version' || name === '-v') return printed(version);
-  if (name === 'help' && args[0] !== undefined) return dispatch(args[0], ['--help']);
-  if (name === undefined || name === 'help' || isHelpFlag(name))
-    return printed(await (await import('./help')).overview());
-
-  const load = commands.get(name);
-  if (!load) throw new UsageError(`There is no command "${name}".`);
-  const { command } = await load();
-  const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  if (ownArgs.some(isHelpFlag)) return printed((await import('./help')).helpFor(name, command));
+async function programFor(wanted: string): Promise<Command> {
   const context = new Context(thisMachine());
-  await maskEarlierDataOnce(context);
-  const code = await command.run(args, context);
-  if (changesDecisions.has(name)) await (await import('./sync')).keepListsInStep(context);
-  return code;
+  const program = new Command('mcp-latch')
+    .description('MCP Latch lets an MCP server start only in the form that you approved.')
+    .version(version, '-v, --version')
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ writeOut: (text) => print(text.trimEnd()), outputError: () => undefined })
+    .hook('preAction', () => maskEarlierDataOnce(context))
+    .hook('postAction', async () => {
+      if (changesDecisions.has(wanted)) await (await import('./sync')).keepListsInStep(context);
+    })
+    .addHelpText('after', '\n<server> is an id from "scan", or a name that only one server has.')
+    .addHelpText('after', 'Exit codes: 0 fine, 1 something needs attention, 2 could not do the job.');
+  addExamples(
+    program,
+    'mcp-latch scan             see what is declared for this folder',
+    'mcp-latch review           decide on what is new or changed',
+    'mcp-latch exec -- claude   start a client with only approved servers',
+  );
+  for (const [name, load] of commands) {
+    if (name === wanted || !commands.has(wanted)) (await load()).define(program.command(name), context);
+  }
+  return program;
 }
 
-function isHelpFlag(argument: string): boolean {
-  return argument === '--help' || argument === '-h';
-}
-
-function printed(text: string): number {
-  print(text);
-  return exitCodes.fine;
+function report(error: unknown, command: string): void {
+  const isExpected = error instanceof UserError || codeOf(error) !== undefined;
+  const message = isExpected ? messageOf(error) : `internal error: ${(error as Error).stack ?? messageOf(error)}`;
+  // Line breaks and indentation are ours. Anything else in a message may come from a config.
+  const lines = message.split('\n').map((line) => line.replace(/[^ ].*/s, visible));
+  printError(`mcp-latch: ${lines.join('\n').replace(/^error: /, '')}`);
+  if (error instanceof UsageError || error instanceof CommanderError) printError(`See "${command} --help".`);
 }

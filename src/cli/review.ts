@@ -1,31 +1,35 @@
+import type { Command } from '@commander-js/extra-typings';
 import { isPending } from '../approval/survey';
 import { UserError } from '../base/errors';
 import { counted } from '../base/visible';
 import { takeSnapshot } from '../snapshot/snapshot';
-import { exitCodes, parseOptions, type Command } from './command';
+import { addExamples, exitCodes, exiting } from './command';
+import type { Context } from './context';
 import { print, printProblems } from './output';
 import { hasTerminal, reviewOnTerminal } from './terminal-review';
 
-export const command: Command = {
-  summary: 'Decide on the terminal, one server at a time',
-  usage: '[folder] [--denied]',
-  details: ['--denied  also go through the servers that you denied'],
-  examples: ['mcp-latch review'],
-  async run(args, context) {
-    const { values, positionals } = parseOptions(args, { denied: { type: 'boolean' } }, 1);
-    const { servers, problems } = takeSnapshot(context.survey(positionals[0]));
-    printProblems(problems);
-    const pending = servers.filter(
-      (server) => isPending(server) || (values.denied && server.verdict.status === 'denied'),
+export function define(command: Command, context: Context): void {
+  command
+    .description('Decide on the terminal, one server at a time')
+    .argument('[folder]')
+    .option('--denied', 'also go through the servers that you denied')
+    .action(
+      exiting(async (folder, values) => {
+        const { servers, problems } = takeSnapshot(context.survey(folder));
+        printProblems(problems);
+        const pending = servers.filter(
+          (server) => isPending(server) || (values.denied && server.verdict.status === 'denied'),
+        );
+        if (pending.length > 0 && !hasTerminal()) {
+          throw new UserError(
+            'A review needs a terminal. In a script, use "mcp-latch approve <server> --fingerprint <hex>".',
+          );
+        }
+        const undecided = pending.length > 0 ? await reviewOnTerminal(pending, context) : 0;
+        print(undecided === 0 ? 'No server waits for a decision.' : `Left undecided: ${counted(undecided, 'server')}.`);
+        if (problems.length > 0) return exitCodes.failed;
+        return undecided > 0 ? exitCodes.needsAttention : exitCodes.fine;
+      }),
     );
-    if (pending.length > 0 && !hasTerminal()) {
-      throw new UserError(
-        'A review needs a terminal. In a script, use "mcp-latch approve <server> --fingerprint <hex>".',
-      );
-    }
-    const undecided = pending.length > 0 ? await reviewOnTerminal(pending, context) : 0;
-    print(undecided === 0 ? 'No server waits for a decision.' : `Left undecided: ${counted(undecided, 'server')}.`);
-    if (problems.length > 0) return exitCodes.failed;
-    return undecided > 0 ? exitCodes.needsAttention : exitCodes.fine;
-  },
-};
+  addExamples(command, 'mcp-latch review');
+}

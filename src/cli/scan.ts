@@ -1,48 +1,51 @@
+import { Option, type Command } from '@commander-js/extra-typings';
 import { isAtLeast, severities } from '../audit/finding';
 import { takeSnapshot, type Snapshot } from '../snapshot/snapshot';
-import { exitCodes, oneOf, parseOptions, type Command } from './command';
-import { exportDetails, exportOptions, exportUsage, type Context } from './context';
+import { addExamples, exitCodes, exiting } from './command';
+import { approvalsOption, approverOption, type Context } from './context';
 import { print, printProblems } from './output';
 
 const formats = ['text', 'json', 'sarif', 'markdown'] as const;
 
-export const command: Command = {
-  summary: 'List servers, their status and findings',
-  usage: `[folder] [--format ${formats.join('|')}] [--fail-on <severity>] [--workspace-only] ${exportUsage}`,
-  details: [
-    'It starts no server and contacts no host. Secrets are masked in every format.',
-    '--format          "markdown" is the assessment brief, written to be handed to a reviewer',
-    `--fail-on         exit with 1 on a finding this severe or worse: ${severities.join(', ')} (default: high)`,
-    "--workspace-only  leave out the user's and the machine's configs",
-    ...exportDetails,
-  ],
-  examples: [
+export function define(command: Command, context: Context): void {
+  command
+    .summary('List servers, their status and findings')
+    .description(
+      'List servers, their status and findings. It starts no server and contacts no host. Secrets are masked in every format.',
+    )
+    .argument('[folder]')
+    .addOption(
+      new Option('--format <format>', '"markdown" is the assessment brief, written for a reviewer')
+        .choices(formats)
+        .default('text' as const),
+    )
+    .addOption(
+      new Option('--fail-on <severity>', 'exit with 1 on a finding this severe or worse')
+        .choices(severities)
+        .default('high' as const),
+    )
+    .option('--workspace-only', "leave out the user's and the machine's configs")
+    .addOption(approvalsOption)
+    .addOption(approverOption)
+    .action(
+      exiting(async (folder, { format, failOn, workspaceOnly, ...exported }) => {
+        const snapshot = takeSnapshot(context.surveyUnder(exported, folder, { workspaceOnly }));
+        print(await render(snapshot, format, context));
+        if (format !== 'json') printProblems(snapshot.problems);
+        if (snapshot.problems.length > 0) return exitCodes.failed;
+        const isFailing = [snapshot, ...snapshot.servers].some(({ findings }) =>
+          findings.some(({ severity }) => isAtLeast(severity, failOn)),
+        );
+        return isFailing ? exitCodes.needsAttention : exitCodes.fine;
+      }),
+    );
+  addExamples(
+    command,
     'mcp-latch scan',
     'mcp-latch scan --workspace-only --format sarif > mcp.sarif',
     'mcp-latch scan --format markdown > mcp-assessment.md',
-  ],
-  async run(args, context) {
-    const options = {
-      ...exportOptions,
-      format: { type: 'string', default: 'text' },
-      'fail-on': { type: 'string', default: 'high' },
-      'workspace-only': { type: 'boolean' },
-    } as const;
-    const { values, positionals } = parseOptions(args, options, 1);
-    const format = oneOf(values.format, formats, '--format');
-    const threshold = oneOf(values['fail-on'], severities, '--fail-on');
-    const snapshot = takeSnapshot(
-      context.surveyUnder(values, positionals[0], { workspaceOnly: values['workspace-only'] }),
-    );
-    print(await render(snapshot, format, context));
-    if (format !== 'json') printProblems(snapshot.problems);
-    if (snapshot.problems.length > 0) return exitCodes.failed;
-    const isFailing = [snapshot, ...snapshot.servers].some(({ findings }) =>
-      findings.some(({ severity }) => isAtLeast(severity, threshold)),
-    );
-    return isFailing ? exitCodes.needsAttention : exitCodes.fine;
-  },
-};
+  );
+}
 
 async function render(snapshot: Snapshot, format: (typeof formats)[number], context: Context): Promise<string> {
   switch (format) {

@@ -1,3 +1,4 @@
+import type { Command } from '@commander-js/extra-typings';
 import { findServer } from '../approval/lookup';
 import { problemsOf, versionKey } from '../approval/survey';
 import { messageOf, UserError } from '../base/errors';
@@ -10,41 +11,43 @@ import { overviewOfClients } from '../enforcement/overview';
 import { findLapses, mendUnasked } from '../enforcement/protect/lapses';
 import { liftBlocks, syncLists, undoLists, type SyncResult } from '../enforcement/sync';
 import { SyncLoop } from '../enforcement/sync-loop';
-import { exitCodes, parseOptions, UsageError, type Command } from './command';
+import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
 import { gapsOf } from './gaps';
 import { lapseWarning } from './lapses';
 import { nameOf, print, printError, printProblems } from './output';
 
-export const command: Command = {
-  summary: "Bring the clients' deny lists in step with your decisions",
-  usage: '[folder] [--watch] [--undo] [--lift <server>]',
-  details: [
-    "Edits the user's settings of Claude Code, Copilot CLI and Gemini CLI.",
-    "A user's protected entry that no longer goes through the launcher is rewritten again. No other file is edited.",
-    '',
-    '--watch  keep them in step until interrupted',
-    '--undo   remove every entry that MCP Latch added, for all folders',
-    '--lift   leave this version of an unapproved server off the lists, so that its approved namesake can start',
-  ],
-  examples: ['mcp-latch sync', 'mcp-latch sync --watch path/to/project', 'mcp-latch sync --undo'],
-  async run(args, context) {
-    const options = { watch: { type: 'boolean' }, undo: { type: 'boolean' }, lift: { type: 'string' } } as const;
-    const { values, positionals } = parseOptions(args, options, 1);
-    if (values.undo) {
-      if (values.watch || values.lift !== undefined) throw new UsageError('--undo goes with no other option.');
-      return undo(context);
-    }
-    const workspace = context.workspace(positionals[0]);
-    if (values.lift !== undefined) await lift(values.lift, workspace, context);
-    if (readLedger(context.machine).isDamaged) {
-      printError(
-        'warning: the record of what MCP Latch put on the lists is damaged. Earlier entries stay until you remove them.',
-      );
-    }
-    return values.watch ? watch(workspace, context) : once(workspace, context);
-  },
-};
+export function define(command: Command, context: Context): void {
+  command
+    .summary("Bring the clients' deny lists in step with your decisions")
+    .description(
+      "Bring the deny lists in the user's settings of Claude Code, Copilot CLI and Gemini CLI in step with your decisions. A user's protected entry that no longer goes through the launcher is rewritten again. No other file is edited.",
+    )
+    .argument('[folder]')
+    .option('--watch', 'keep them in step until interrupted')
+    .option('--undo', 'remove every entry that MCP Latch added, for all folders')
+    .option(
+      '--lift <server>',
+      'leave this version of an unapproved server off the lists, so that its approved namesake can start',
+    )
+    .action(
+      exiting(async (folder, values) => {
+        if (values.undo) {
+          if (values.watch || values.lift !== undefined) throw new UsageError('--undo goes with no other option.');
+          return undo(context);
+        }
+        const workspace = context.workspace(folder);
+        if (values.lift !== undefined) await lift(values.lift, workspace, context);
+        if (readLedger(context.machine).isDamaged) {
+          printError(
+            'warning: the record of what MCP Latch put on the lists is damaged. Earlier entries stay until you remove them.',
+          );
+        }
+        return values.watch ? watch(workspace, context) : once(workspace, context);
+      }),
+    );
+  addExamples(command, 'mcp-latch sync', 'mcp-latch sync --watch path/to/project', 'mcp-latch sync --undo');
+}
 
 /** For after a decision. It does nothing unless the lists are being kept. */
 export async function keepListsInStep(context: Context, workspace: Workspace = context.workspace()): Promise<void> {

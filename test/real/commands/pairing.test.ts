@@ -83,6 +83,7 @@ describe('pairing', () => {
     await editorOn(scratch).approve('a');
     const before = filesOfStore();
     assert.match(scratch.cli(['check']).stdout, /1 of 2 servers approved/);
+    assert.match(scratch.cli(['protect', 'a', '--show']).stdout, /"a" is not protected/);
     for (const args of [
       ['approve', 'b', '--fingerprint', serverNamed(scratch, 'b').fingerprint],
       ['deny', 'a'],

@@ -13,12 +13,25 @@ describe('usage', () => {
     }
   });
 
+  it('answers "help", "--version" and no command with exit code 0', () => {
+    assert.equal(scratch.cli(['help', 'scan']).stdout, scratch.cli(['scan', '-h']).stdout);
+    for (const args of [[], ['help'], ['help', 'scan'], ['-v'], ['--version']])
+      assert.equal(scratch.cli(args).status, 0);
+  });
+
   for (const [args, message] of [
-    [['frobnicate'], /no command "frobnicate"/],
-    [['scan', '--nope'], /Unknown option '--nope'\.\nSee "mcp-latch scan --help"/],
-    [['scan', '--format', 'xml'], /--format must be one of/],
+    [['frobnicate'], /unknown command 'frobnicate'/],
+    [['scan', '--nope'], /unknown option '--nope'\nSee "mcp-latch scan --help"/],
+    [['scan', '--format', 'xml'], /'xml' is invalid. Allowed choices are text, json/],
     [['scan', 'missing-folder'], /missing-folder is not a folder/],
-    [['deny'], /Missing <server>/],
+    [['deny'], /missing required argument 'server'/],
+    [['scan', 'a', 'b'], /too many arguments/],
+    [['scan', '--x\u001b[2J'], /unknown option '--x⟨U\+001B⟩\[2J'/],
+    [['approvals'], /Usage: mcp-latch approvals/],
+    [['approvals', 'export', '--expires', 'soon'], /--expires must be a number of days/],
+    [['exec', 'claude'], /Name the client after "--"/],
+    [['exec', 'claude', '--', '-p'], /Name the client after "--"/],
+    [['run', 'github', 'node'], /goes after "--"/],
     [['deny', 'x\u001b[2J'], /No server "x⟨U\+001B⟩\[2J"/],
   ]) {
     it(`exits 2 and names the cause for ${JSON.stringify(args)}`, () => {
