@@ -36,7 +36,7 @@ async function rulings() {
     servers: Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`server-${index}`, entry(index)])),
   });
   const surveyor = await approveServers(scratch);
-  const host = { appRoot: scratch.root, extensionFolders: [], userSetting: () => undefined };
+  const host = { appRoot: scratch.root, version: '1.151.0', extensionFolders: [], userSetting: () => undefined };
   const judge = new Judge(surveyor, host, () => ({ workspace: scratch.workspace, readBy: ['vscode'] }));
   const attempt = (index: number): Attempt =>
     index % 2

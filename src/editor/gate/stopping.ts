@@ -6,7 +6,7 @@ import { decide } from '../../approval/decide';
 import type { Assessment } from '../../approval/survey';
 import { canonicalPath } from '../../base/files';
 import type { Declaration } from '../../discovery/model';
-import { measureTree, unlessGone } from '../../protection/process/tree';
+import { killDescendants, measureTree } from '../../protection/process/tree';
 import type { Latch } from '../latch';
 
 const graceMs = 1000;
@@ -59,7 +59,7 @@ async function treeEnder(child: ChildProcess): Promise<(signal: NodeJS.Signals) 
     child.pid === undefined ? undefined : await measureTree(child.pid, Infinity, false).catch(() => undefined);
   return (signal) => {
     child.kill(signal);
-    for (const pid of tree?.pids.slice(1) ?? []) unlessGone(true, () => process.kill(pid, signal));
+    if (tree) killDescendants(tree, signal).catch(() => undefined);
   };
 }
 

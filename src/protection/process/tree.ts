@@ -32,11 +32,11 @@ export async function measureTree(root: number, limit: number, isSandboxed: bool
 }
 
 /** Ends the processes below the root of a tree, as far as they are still the ones that were seen. */
-export async function killDescendants({ pids, births }: Tree): Promise<void> {
+export async function killDescendants({ pids, births }: Tree, signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
   const descendants = pids.slice(1);
   const now = births && descendants.length > 0 ? birthsIn(rowsOf(await processTable())) : undefined;
   for (const pid of descendants)
-    if (now?.get(pid) === births?.get(pid)) unlessGone(true, () => process.kill(pid, 'SIGKILL'));
+    if (now?.get(pid) === births?.get(pid)) unlessGone(true, () => process.kill(pid, signal));
 }
 
 /** `table` has a line for each process: its id, its parent's id, its kilobytes, and on Windows its time of creation. */
