@@ -1,5 +1,5 @@
-# This workflow has never been run: it has only been checked with actionlint. The suites have run on Linux alone,
-# with VS Code in code-server, so expect the first runs on macOS, Windows and the desktop editor to need fixes.
+# This workflow has never been run: it has only been checked with actionlint. The suites have run on Linux and
+# under Wine, so expect the first runs on macOS, Windows itself and the desktop editor to need fixes.
 name: CI
 
 on:
@@ -42,6 +42,7 @@ jobs:
           cache: npm
       - run: npm ci --include=dev
       - run: npm test
+      - run: npx mocha --timeout 180000 'test/real/commands/*.test.ts' test/real/windows/commands.test.ts
 
   # Lint, types and every suite: sandbox, real clients, code-server, full disk, and both ways to install.
   linux:

@@ -8,6 +8,7 @@ import { scratchRoot } from './scratch-home';
 export const cliPath = resolve(__dirname, '../../dist/cli.js');
 
 export const isWindows = process.platform === 'win32';
+export const isUnderWine = isWindows && process.env.WINEPREFIX !== undefined;
 
 /** What every process has on Windows. */
 function windowsVariables(home: string) {

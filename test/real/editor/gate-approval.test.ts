@@ -24,7 +24,7 @@ describe('approving a server in VS Code', () => {
     // The real server writes no marker, so a preloaded script does it.
     const preload = scratch.write(
       'mark.cjs',
-      `fs = require('fs'); fs.appendFileSync('${started.file}', '{"event":"start"}\\n')`,
+      `fs = require('fs'); fs.appendFileSync(${JSON.stringify(started.file)}, '{"event":"start"}\\n')`,
     );
     await gate.declare({ everything: { command: process.execPath, args: ['-r', preload, everything] } });
     const dialog = await gate.prompted('everything');

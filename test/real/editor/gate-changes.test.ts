@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, existsSync, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { eventually } from '../../support/editor';
+import { isUnderWine, isWindows } from '../../support/scratch';
 import { GateFixture, handshakes } from './gate-fixture';
 
 const fields = ['command', 'args', 'cwd', 'transport', 'env', 'url', 'headers'];
@@ -15,8 +16,8 @@ describe('a change to an approved server in VS Code', () => {
 
   /** One server for each field. Two versions differ in that field of each server and in nothing else. */
   function version(tag: string, transport: string) {
-    const node = join(scratch.folder(tag), 'node');
-    if (!existsSync(node)) symlinkSync(process.execPath, node);
+    const node = join(scratch.folder(tag), basename(process.execPath));
+    if (!existsSync(node)) (isWindows ? copyFileSync : symlinkSync)(process.execPath, node);
     return {
       command: { ...markers.command.entry(), command: node },
       args: markers.args.entry(tag),
@@ -71,7 +72,8 @@ describe('a change to an approved server in VS Code', () => {
     itBlocksEach('Approve');
   });
 
-  describe('by git checkout', () => {
+  // No Windows build of git is installed under Wine.
+  (isUnderWine ? describe.skip : describe)('by git checkout', () => {
     before(async () => {
       await editor.close();
       git('init', '--initial-branch=main');

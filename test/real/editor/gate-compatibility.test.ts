@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
 import { eventually } from '../../support/editor';
 import { markerServer } from '../../support/marker';
+import { isUnderWine } from '../../support/scratch';
+import { itOnPosix } from '../../unit/discovery/look';
 import { GateFixture, handshakes } from './gate-fixture';
 
 describe('an approved server in VS Code', () => {
@@ -24,7 +26,14 @@ describe('an approved server in VS Code', () => {
     await gate.declareApproved({ variables: { ...marker.entry(...args), cwd: 'sub', env } });
     await gate.assertStarts('variables', marker);
     const [{ args: given, cwd, env: seen }] = marker.starts;
-    assert.deepEqual(given, [scratch.path('a'), 'from the host', scratch.home, scratch.path('~/b'), '7', '${NO}']);
+    assert.deepEqual(given.map(normalize), [
+      scratch.path('a'),
+      'from the host',
+      scratch.home,
+      scratch.path('~/b'),
+      '7',
+      '${NO}',
+    ]);
     assert.deepEqual([cwd, seen], [scratch.path('sub'), { MARKER_A: 'from the host', MARKER_B: '5' }]);
   });
 
@@ -58,7 +67,8 @@ describe('an approved server in VS Code', () => {
     assert.match(await gate.assertHeld('dotenv', marker), /NODE_OPTIONS.*--no-warnings/);
   });
 
-  it("starts in VS Code's own sandbox, and is held when that is turned off", async () => {
+  // VS Code has no sandbox on Windows.
+  itOnPosix("starts in VS Code's own sandbox, and is held when that is turned off", async () => {
     const marker = gate.marker('sandboxed');
     const sandbox = { filesystem: { allowWrite: [scratch.folder('markers')] } };
     // VS Code 1.114 reads the rules beside the servers, and 1.151 those in the entry.
@@ -106,7 +116,7 @@ describe('an approved server in VS Code', () => {
     assert(marker.requests.some(({ headers }) => headers.authorization === 'Bearer marker-access-token'));
   });
 
-  it('connects to a Unix socket, and only once approved', async () => {
+  itOnPosix('connects to a Unix socket, and only once approved', async () => {
     const marker = gate.marker('socket');
     const socket = join(scratch.root, 'mcp.sock');
     await marker.listen({ socket });
@@ -141,7 +151,9 @@ describe('an approved server in VS Code', () => {
     await gate.assertHeld('remote', remote);
   });
 
-  it('ends a revoked server that a shell started and that outlives its input', async () => {
+  it('ends a revoked server that a shell started and that outlives its input', async function () {
+    // Wine has no PowerShell to list the processes.
+    if (isUnderWine) this.skip();
     const marker = gate.marker('stubborn');
     const record = `require('fs').appendFileSync(${JSON.stringify(marker.file)}, JSON.stringify({ event: 'start', pid: process.pid }) + '\\n')`;
     scratch.write('stubborn.cjs', `${record}; setInterval(() => {}, 1000); process.on('SIGTERM', () => {});`);

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../../support/editor';
-import { Scratch } from '../../support/scratch';
+import { isWindows, Scratch } from '../../support/scratch';
 import { config, GateFixture, handshakes } from './gate-fixture';
 
 describe('the launch gate across files and workspaces', () => {
@@ -70,7 +70,9 @@ describe('the launch gate across files and workspaces', () => {
 
     it('reports a syntax error and a FIFO, and loses no approval', async () => {
       scratch.write(second, healthy.slice(0, -1));
-      execFileSync('mkfifo', [join(scratch.folder('second/.cursor'), 'mcp.json')]);
+      // Windows has no FIFOs, and a folder is no regular file either.
+      if (isWindows) scratch.folder('second/.cursor/mcp.json');
+      else execFileSync('mkfifo', [join(scratch.folder('second/.cursor'), 'mcp.json')]);
       await editor.statusBar('2 errors');
       await gate.assertStarts('control', gate.control);
 

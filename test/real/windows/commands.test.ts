@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, copyFileSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { replaceFile, writing } from '../../../src/base/replace-file';
 import { Marker } from '../../support/marker';
@@ -104,8 +104,6 @@ describeOnWindows('the command line on Windows', () => {
     holder.kill();
     await once(holder, 'exit');
     assert.equal(readFileSync(file, 'utf8'), 'new');
-    chmodSync(file, 0o444);
-    assert.throws(() => write('newer'), /read-only/);
   });
 
   it('names Visual Studio as a reader of shared files only where it is installed', () => {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
 import { basename, join } from 'node:path';
-import type { Scratch } from '../scratch';
+import { isUnderWine, type Scratch } from '../scratch';
 import { codeServers, installTimeout } from '../tools';
 import type { Build } from './build';
 import { CodeServer } from './code-server';
@@ -133,7 +133,7 @@ export function useEditor(scratch: Scratch, options?: EditorOptions) {
 
 function chooseBuild(version: string, home: string): Build {
   if (version.startsWith('desktop')) return new Desktop(home, version.split('@')[1] ?? 'stable');
-  if (process.env.MCP_LATCH_WINE_EDITOR) return new WindowsServer(home);
+  if (isUnderWine && version === '1.151') return new WindowsServer(home);
   if (version in codeServers) return new CodeServer(home, version as keyof typeof codeServers);
   throw new Error(`Unknown editor ${version}. Choose desktop, ${Object.keys(codeServers).join(' or ')}.`);
 }

@@ -8,7 +8,10 @@ const root = resolve(__dirname, '../../..');
 export function compileCheckout(destination: string) {
   const linked = ['node_modules', 'test-results'];
   for (const name of readdirSync(root).filter((name) => name !== '.git' && !linked.includes(name)))
-    cpSync(join(root, name), join(destination, name), { recursive: true });
+    cpSync(join(root, name), join(destination, name), {
+      recursive: true,
+      filter: (path) => !path.endsWith('compile-cache'),
+    });
   for (const name of linked.filter((name) => existsSync(join(root, name))))
     symlinkSync(join(root, name), join(destination, name));
   buildSync({

@@ -3,20 +3,24 @@ import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onLoopback } from '../loopback';
 import { codeServers, condaPackages, installOnce, npm, run } from '../tools';
+import { pageAlign } from './page-align';
 
 /** The folder of `node.exe`, `npm.cmd` and `npx.cmd`. */
 export function windowsNode() {
-  return condaPackages('windows-node-22', ['nodejs=22'], 'win-64');
+  return installOnce('windows-node-22-aligned', (folder) => {
+    cpSync(condaPackages('windows-node-22', ['nodejs=22'], 'win-64'), folder, { recursive: true });
+    pageAlign(join(folder, 'node.exe'));
+  });
 }
 
 /** VS Code's server, with a file watcher for Windows and stand-ins for its other native modules. */
 export function windowsEditor() {
-  return installOnce('windows-vscode-1.114', (folder) => {
-    cpSync(join(codeServers['1.114']().root, 'lib/vscode'), folder, { recursive: true });
+  return installOnce('windows-vscode-1.151', (folder) => {
+    cpSync(join(codeServers['1.151']().root, 'lib/vscode'), folder, { recursive: true });
     const watcher = join(folder, 'node_modules/@parcel/watcher-win32-x64');
-    mkdirSync(watcher);
-    npm(watcher, ['pack', '@parcel/watcher-win32-x64@2.5.6']);
-    run('tar', ['xzf', 'parcel-watcher-win32-x64-2.5.6.tgz', '--strip-components=1'], { cwd: watcher });
+    mkdirSync(watcher, { recursive: true });
+    npm(watcher, ['pack', '@parcel/watcher-win32-x64@2.6.0']);
+    run('tar', ['xzf', 'parcel-watcher-win32-x64-2.6.0.tgz', '--strip-components=1'], { cwd: watcher });
     for (const [name, source] of Object.entries(standIns)) {
       const standIn = join(folder, 'node_modules/@vscode', name);
       rmSync(standIn, { recursive: true, force: true });
