@@ -5,7 +5,7 @@ import type { Declaration } from '../discovery/model';
 import { Approvers } from './approvers/approvers';
 import { CommandLineIdentity } from './approvers/identity';
 import { shortCode, type Signer } from './approvers/keys';
-import { decide, isVersionOf, versionOf } from './decide';
+import { decide, isAbout, isVersionOf, versionOf } from './decide';
 import { fieldsOf, storedField } from './fields';
 import { recordEvent, type EventKind } from './history';
 import { storedPin } from './pins/pin';
@@ -48,7 +48,7 @@ export class Decisions {
     const moved: Moved[] = [];
     for (const shown of servers) {
       const current = lookAgain(shown);
-      if (current?.verdict.isDeniedByAdministrator)
+      if (current?.verdict.cause?.code === 'denied-by-administrator')
         throw new UserError(`"${shown.declaration.name}" was not approved: ${current.verdict.reason}.`);
       const isSame = current !== undefined && versionKey(current) === versionKey(shown);
       if (!isSame || current.verdict.status === 'invalid') moved.push({ shown, current });
@@ -186,7 +186,7 @@ function withApproval(
   { keepEarlier }: ApprovalOptions,
 ): DecisionRecord {
   const { declaration, fingerprint, pins } = server;
-  const sameEntry = record.approvals.find((approval) => approval.fingerprint === fingerprint);
+  const sameEntry = record.approvals.find((approval) => isAbout(server, approval));
   const ofOtherProjects = sameEntry?.pins.filter(({ file }) => !pins.consulted.includes(file)) ?? [];
   const approval: Approval = {
     fingerprint,
@@ -196,16 +196,14 @@ function withApproval(
     pins: [...pins.items.map(storedPin), ...ofOtherProjects],
   };
   // New pins for an entry that is already approved do not end the user's choice to keep other entries.
-  const kept = record.approvals.filter((old) => keepEarlier === true || (sameEntry && old.fingerprint !== fingerprint));
+  const kept = record.approvals.filter((old) => keepEarlier === true || (sameEntry && !isAbout(server, old)));
   const replaced = record.approvals
     .filter((old) => !kept.includes(old))
     .map(({ fingerprint, approvedAt }) => ({ fingerprint, approvedAt }));
   return {
     ...record,
     approvals: [approval, ...kept].slice(0, maxKept),
-    superseded: [...replaced, ...record.superseded]
-      .filter((old) => old.fingerprint !== fingerprint)
-      .slice(0, maxRemembered),
+    superseded: [...replaced, ...record.superseded].filter((old) => !isAbout(server, old)).slice(0, maxRemembered),
     deniedAt: undefined,
     deniedVersions: record.deniedVersions.filter((version) => !isVersionOf(server, version, record)),
   };

@@ -1,3 +1,4 @@
+import type { Severity } from '../audit/finding';
 import { redactText } from '../audit/secrets';
 import type { Declaration, Subject } from '../discovery/model';
 import type { StoredField } from './fields';
@@ -29,6 +30,8 @@ export interface Dismissal {
   readonly rule: string;
   /** The finding's place in the entry. 0.1.0 stored none. */
   readonly place?: string;
+  /** A finding that has become worse comes back. */
+  readonly severity?: Severity;
   readonly message: string;
   readonly reason: string;
   readonly dismissedAt: string;

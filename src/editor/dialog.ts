@@ -21,7 +21,12 @@ const maxChangesNamed = 16;
 const review = 'Review';
 const reuse = 'Reuse Decisions';
 
-export async function showApprovalDialog(latch: Latch, servers: readonly Server[], preface: string): Promise<Answer> {
+export async function showApprovalDialog(latch: Latch, keys: ReadonlySet<string>, preface: string): Promise<Answer> {
+  const pending = (): Server[] =>
+    latch.refresh()?.servers.filter((server) => needsDecision(server) && keys.has(versionKey(server))) ?? [];
+  // Pairing can bring in decisions that were made on the command line.
+  if (!latch.isPaired && pending().length > 0 && !(await latch.ensurePaired())) return 'cancelled';
+  const servers = pending();
   const groups = groupsAmong(latch, servers);
   const [first, second] = groups;
   if (!first) return 'decided';

@@ -124,17 +124,20 @@ export class Latch {
   /** Any link or extension can call a command, so none may approve anything without a prompt of its own. */
   command(id: string, handler: (...args: unknown[]) => unknown): void {
     this.own(
-      vscode.commands.registerCommand(`mcpLatch.${id}`, (...args: unknown[]) => this.attempt(() => handler(...args))),
+      vscode.commands.registerCommand(`mcpLatch.${id}`, async (...args: unknown[]) => {
+        await this.attempt(() => handler(...args));
+      }),
     );
   }
 
-  /** Runs work that nobody awaits, and shows its failure. */
-  async attempt(work: () => unknown): Promise<void> {
+  /** Shows the failure of `work`, in place of throwing it. */
+  async attempt<T>(work: () => T): Promise<Awaited<T> | undefined> {
     try {
-      await work();
+      return await work();
     } catch (error) {
       this.logError(error);
       void vscode.window.showErrorMessage(`MCP Latch: ${inert(redactText(messageOf(error)))}`);
+      return undefined;
     }
   }
 

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { needsDecision, versionKey, type Assessment } from '../approval/survey';
-import type { Server } from '../snapshot/snapshot';
-import type { Latch } from './latch';
+import { versionKey, type Assessment } from '../approval/survey';
+import type { SnapshotEvents } from '../snapshot/snapshot';
 
 /** `reviewing`: the user went to the panel and may yet decide there. */
 export type Answer = 'decided' | 'reviewing' | 'cancelled';
+
+/** Asks about those of these versions that still need a decision. It gives no answer if it fails, and never rejects. */
+type Dialog = (keys: ReadonlySet<string>, preface: string) => Promise<Answer | undefined>;
 
 // Starting all servers launches them within moments of each other, and that is one question.
 const gatherMs = 200;
@@ -20,8 +22,11 @@ export class Prompter {
   private gathering: { readonly keys: Set<string>; readonly answer: Promise<Answer> } | undefined;
   private lastDialog: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly latch: Latch) {
-    latch.snapshot.onDidChange((snapshot) => {
+  constructor(
+    snapshots: SnapshotEvents,
+    private readonly dialog: Dialog,
+  ) {
+    snapshots.onDidChange((snapshot) => {
       // A broken config hides its servers for a moment, which is no reason to ask again.
       for (const server of snapshot?.servers ?? []) {
         if (server.verdict.status === 'approved' || server.verdict.status === 'denied')
@@ -71,17 +76,9 @@ export class Prompter {
 
   private async show(keys: ReadonlySet<string>): Promise<Answer> {
     this.gathering = undefined;
-    let answer: Answer = 'cancelled';
-    await this.latch.attempt(async () => {
-      const { showApprovalDialog } = await import('./dialog');
-      const pending = (): Server[] =>
-        this.latch.refresh()?.servers.filter((server) => needsDecision(server) && keys.has(versionKey(server))) ?? [];
-      // Pairing can bring in decisions that were made on the command line.
-      if (!this.latch.isPaired && pending().length > 0 && !(await this.latch.ensurePaired())) return;
-      const remarks = new Set([...keys].flatMap((key) => this.remarks.get(key) ?? []));
-      answer = await showApprovalDialog(this.latch, pending(), [...remarks].join('\n'));
-    });
+    const remarks = new Set([...keys].flatMap((key) => this.remarks.get(key) ?? []));
+    const answer = await this.dialog(keys, [...remarks].join('\n'));
     for (const key of keys) this.open.delete(key);
-    return answer;
+    return answer ?? 'cancelled';
   }
 }

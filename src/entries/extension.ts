@@ -11,7 +11,9 @@ const handOver = intercept(others, vscode.env.appRoot);
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const latch = (others.latch = new Latch(context));
-  const prompter = new Prompter(latch);
+  const prompter = new Prompter(latch.snapshot, (keys, preface) =>
+    latch.attempt(async () => (await import('../editor/dialog')).showApprovalDialog(latch, keys, preface)),
+  );
   const gate = new Gate(latch, prompter);
   handOver(gate);
   // VS Code shows no notification when activation fails.

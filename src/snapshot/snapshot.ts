@@ -1,3 +1,4 @@
+import { isAbout } from '../approval/decide';
 import type { Dismissal } from '../approval/record';
 import { problemsOf, type Assessment, type Survey, type Surveyor } from '../approval/survey';
 import { audit, auditServer } from '../audit/audit';
@@ -20,6 +21,10 @@ export interface Snapshot {
   readonly problems: readonly Problem[];
 }
 
+export interface SnapshotEvents {
+  onDidChange(listener: (snapshot: Snapshot | undefined) => void): { dispose(): void };
+}
+
 export function takeSnapshot(survey: Survey): Snapshot {
   const { byServer, general } = audit(withUnlisted(survey));
   const servers = survey.assessAll().map((server) => withFindings(server, byServer.get(server.declaration.id) ?? []));
@@ -38,7 +43,7 @@ function withUnlisted({ discovery, declarations }: Survey): Discovery {
 }
 
 function withFindings(server: Assessment, all: readonly Finding[]): Server {
-  const dismissals = server.record?.dismissals.filter(({ fingerprint }) => fingerprint === server.fingerprint) ?? [];
+  const dismissals = server.record?.dismissals.filter((dismissal) => isAbout(server, dismissal)) ?? [];
   const findings: Finding[] = [];
   const dismissed: Server['dismissed'][number][] = [];
   for (const finding of all) {

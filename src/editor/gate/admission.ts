@@ -1,14 +1,23 @@
 import { recordEvent } from '../../approval/history';
 import { versionKey } from '../../approval/survey';
 import { redactText } from '../../audit/secrets';
+import type { Machine } from '../../base/machine';
+import type { Declaration } from '../../discovery/model';
 import type { Attempt } from '../../gate/attempt';
 import type { Judge, Ruling } from '../../gate/judge';
 import { ambiguityOf, refusalOf } from '../../gate/refusal';
-import type { Latch } from '../latch';
+import type { SnapshotEvents } from '../../snapshot/snapshot';
 import type { Prompter } from '../prompter';
 
 // Long enough to read a review; short enough that an approval given next week starts nothing by surprise.
 const maxHoldMs = 10 * 60_000;
+
+interface EditorWindow {
+  readonly machine: Machine;
+  readonly snapshot: SnapshotEvents;
+  listUnlisted(declaration: Declaration): void;
+  log(message: string): void;
+}
 
 /** Takes one launch from its first ruling to its last, asking the user in between. */
 export class Admission {
@@ -16,9 +25,9 @@ export class Admission {
   readonly seen = new Set<string>();
 
   constructor(
-    private readonly latch: Latch,
-    private readonly judge: Judge,
-    private readonly prompter: Prompter,
+    private readonly window: EditorWindow,
+    private readonly judge: Pick<Judge, 'rule'>,
+    private readonly prompter: Pick<Prompter, 'askOnce'>,
   ) {}
 
   /** Calls `start` in the same tick as the ruling that admits the launch. Rejects with the reason if none does. */
@@ -27,14 +36,14 @@ export class Admission {
     const cancelled = new Set<string>();
     const asked = new Set<string>();
     let wake = (): void => undefined;
-    const listener = this.latch.snapshot.onDidChange(() => wake());
+    const listener = this.window.snapshot.onDidChange(() => wake());
     const timer = setTimeout(() => wake(), maxHoldMs + 1);
     abandoned.addEventListener('abort', () => wake(), { once: true });
     try {
       for (let ruling = this.judge.rule(attempt); ; ruling = this.judge.rule(attempt)) {
         abandoned.throwIfAborted();
         for (const { declaration } of ruling.servers)
-          if (declaration.carrier === 'launch') this.latch.listUnlisted(declaration);
+          if (declaration.carrier === 'launch') this.window.listUnlisted(declaration);
         if (attempt.kind === 'stdio' || !attempt.isUnderWay)
           for (const { declaration } of ruling.servers) this.seen.add(declaration.id);
         if (ruling.outcome === 'admit') {
@@ -63,12 +72,12 @@ export class Admission {
   }
 
   private record(kind: 'allowed' | 'blocked', { servers: [{ declaration, fingerprint }], reason }: Ruling): void {
-    recordEvent(this.latch.machine, declaration, {
+    recordEvent(this.window.machine, declaration, {
       kind,
       fingerprint,
       by: 'VS Code',
       detail: kind === 'blocked' ? reason : undefined,
     });
-    this.latch.log(`Launch of "${declaration.name}" ${kind}: ${reason}.`);
+    this.window.log(`Launch of "${declaration.name}" ${kind}: ${reason}.`);
   }
 }

@@ -29,7 +29,7 @@ function likenessOf({ declaration, fingerprint, pins, verdict }: Server): string
   return JSON.stringify([
     [name, fingerprint, pins.digest],
     [isOfProject(declaration) && (folder ?? file), elsewhere],
-    [verdict.reason, verdict.baseline?.fingerprint, verdict.pinMoves.map(({ before }) => before?.digest)],
+    [verdict.cause, verdict.baseline?.fingerprint, verdict.pinMoves.map(({ before }) => before?.digest)],
   ]);
 }
 

@@ -38,7 +38,9 @@ export async function serverPage(group: Group, scene: Scene, options: ServerPage
       .slice(-maxEvents)
       .reverse()
       .map(({ time, kind, by, detail }) => ({ time, kind, by: visible(by), detail: detail && visible(detail) })),
-    canReset: !server.verdict.isDeniedByAdministrator && group.some(({ record, problem }) => record ?? problem),
+    canReset:
+      server.verdict.cause?.code !== 'denied-by-administrator' &&
+      group.some(({ record, problem }) => record ?? problem),
     othersPending: pendingOf(scene.groups).filter((other) => other !== group).length,
     settings: await settingsOf(group.find(({ declaration }) => declaration.id === options.id) ?? server, group, scene),
     opensAtSettings: options.atSettings,
