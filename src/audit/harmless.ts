@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from '../base/json';
 import type { Launch } from '../discovery/model';
 import { doubtsIn } from './harmless/doubts';
-import { doubtsAt, doubtsInLaunch, doubtsInValue } from './harmless/places';
+import { doubtsAt, doubtsInLaunch, doubtsInValue, type Known } from './harmless/places';
 import { isPlainName, looksGenerated } from './harmless/shapes';
 import { mask, masked, redactEntry, redactText } from './secrets';
 import { findSecrets } from './secrets/find';
@@ -22,7 +22,7 @@ export function harmlessName(text: string): string {
 /** The command and its arguments, or else the URL. */
 export function harmlessLaunch(launch: Launch): string[] {
   const { command, args, url = '' } = launch;
-  if (command === undefined) return [harmlessValue(url)];
+  if (command === undefined) return [harmlessValue(url, 'url')];
   const doubts = doubtsInLaunch(launch);
   return [command, ...args].map((text, index) => masked(text, doubts[index] ?? []));
 }
@@ -32,11 +32,12 @@ export function harmlessEntry(entry: JsonObject): JsonObject {
 }
 
 /** What may be a secret below `root`, longest first: each doubt, and the parts of it that could be repeated alone. */
-export function doubtfulValuesIn(root: Json): string[] {
+export function doubtfulValuesIn(root: Json, known?: Known): string[] {
   const values = textsIn(root).flatMap((found) => {
-    if (found.isKey) return [];
+    const doubts = found.isKey ? [] : doubtsAt(root, found, known);
+    if (doubts.length === 0) return [];
     const { text, key } = found;
-    const whole = [...doubtsAt(root, found), ...findSecrets(text, key)].map(({ start, end }) => text.slice(start, end));
+    const whole = [...doubts, ...findSecrets(text, key)].map(({ start, end }) => text.slice(start, end));
     const parts = whole
       .flatMap((value) => decoded(value).split(/[\s:;=@/,&"'(){}]+/))
       .filter((part) => !isPlainName(part));

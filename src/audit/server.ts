@@ -7,7 +7,6 @@ import { packagesOf, type Package } from './packages';
 import { remotesOf, type Remote } from './remotes';
 import type { Target } from './rule';
 import { findSecrets, mayHoldCertainSecret, type Secret } from './secrets/find';
-import { isPlaceholder, literalPart, looksReal } from './secrets/judge';
 import { passwordsAmong } from './secrets/password-flags';
 import { textsIn, type Text } from './texts';
 import { unwrap, Unwrapped } from './unwrap';
@@ -66,7 +65,10 @@ export class AuditedServer {
     this.hasUnusualText = unusualText.test(written) || unusualText.test(declaration.name);
     if (referenceStart.test(written)) this.texts.forEach((text) => this.readReferences(text));
     if (mayHoldCertainSecret(written)) this.texts.forEach((text) => this.readSecrets(text));
-    if (/-[pPaw]/.test(written)) this.unwrapped.programs.forEach((program) => this.readPasswordFlags(program));
+    if (/[" ]-[pPaw]/.test(written)) this.unwrapped.programs.forEach((program) => this.readPasswordFlags(program));
+    this.unwrapped.variables.forEach(({ name, value, path }) => {
+      if (value.includes(' ')) this.addPassword(value, path, name);
+    });
     declaration.inputs.forEach((input) => {
       for (const text of textsIn(input, this.pathOfInput(input))) this.readSecrets({ ...text, isFromTop: true });
     });
@@ -107,15 +109,21 @@ export class AuditedServer {
   private readPasswordFlags({ argv, words }: Program): void {
     passwordsAmong(argv).forEach((offset, index) => {
       const { text, path } = words[index] ?? words[0];
-      const value = text.slice(offset);
-      const within = this.texts.find((one) => !one.isKey && one.path.join() === path.join());
-      const start = within?.text.lastIndexOf(value) ?? -1;
-      if (!within || start < 0 || this.secrets.some((found) => found.within === within && found.value === value))
-        return;
-      const certain = literalPart(value) === value && !isPlaceholder(value) && looksReal(value, true);
-      const secret = { kind: 'password', start, end: start + value.length, certain, inUrl: false };
-      if (certain) this.secrets.push({ secret, value, within });
+      this.addPassword(text.slice(offset), path);
     });
+  }
+
+  /** For one that only the command's structure shows. */
+  private addPassword(value: string, path: JsonPath, name?: string): void {
+    const [secret] = findSecrets(value, name ?? 'password');
+    if (!secret?.certain || secret.end - secret.start !== value.length) return;
+    const within = this.texts.find((text) => !text.isKey && text.path.join() === path.join());
+    const start = within?.text.lastIndexOf(value) ?? -1;
+    const end = start + value.length;
+    const isKnown = this.secrets.some(
+      (found) => found.within === within && found.secret.start < end && start < found.secret.end,
+    );
+    if (within && start >= 0 && !isKnown) this.secrets.push({ secret: { ...secret, start, end, name }, value, within });
   }
 
   private readSecrets(within: FoundSecret['within']): void {

@@ -86,8 +86,9 @@ export class Values {
     if (syntax === 'editor' || syntax === 'env') return undefined;
     if (syntax === 'plugin' || syntax === 'file' || syntax === 'template')
       throw new UserError(`VS Code has no counterpart of the variable "${name}".`);
-    // Only Windows expands %NAME%; elsewhere it is text, as in an escaped URL.
-    if (syntax === 'percent' && !/^[a-z]:|^\\\\/i.test(this.declaration.file)) return undefined;
+    // Only Windows expands %NAME%, and two hex digits are an escape in a URL.
+    const isOnWindows = /^[a-z]:|^\\\\/i.test(this.declaration.file);
+    if (syntax === 'percent' && (!isOnWindows || /^[\dA-F]{2}$/i.test(name))) return undefined;
     if (!argument) return `\${env:${name}}`;
     this.notes.add(`VS Code has no fallback for a variable, so it asks for ${name} at the first start.`);
     const description = `The value of ${name} for "${this.declaration.name}"`;

@@ -3,9 +3,9 @@ import { needsDecision } from '../approval/survey';
 import type { Finding, Severity } from '../audit/finding';
 import { counted, visible } from '../base/visible';
 import { clientLabels } from '../discovery/clients';
-import type { ConfigFile } from '../discovery/model';
+import type { ConfigFile, Declaration } from '../discovery/model';
 import type { Server, Snapshot } from '../snapshot/snapshot';
-import { Excerpts } from './excerpt';
+import { Excerpts, type Excerpt } from './excerpt';
 import { allFindings, countBySeverity, countByStatus, shortPath } from './summary';
 import { shown, shownLaunch } from './text-safety';
 
@@ -51,14 +51,15 @@ class TextReport {
     if (servers.length + general.length === 0) return;
     const path = visible(shortPath(file, this.snapshot.survey.discovery));
     let excerpts: Excerpts | undefined;
-    const addFindings = (findings: readonly Finding[]): void => {
-      for (const finding of findings) this.addFinding(finding, path, (excerpts ??= new Excerpts(document)));
+    const addFindings = (findings: readonly Finding[], declaration?: Declaration): void => {
+      for (const finding of findings)
+        this.addFinding(finding, path, (excerpts ??= new Excerpts(document)).at(finding.span, declaration));
     };
     this.lines.push(`${this.paint('bold', path)} ${this.paint('dim', `(${scope})`)}`);
     addFindings(general);
     for (const server of servers) {
       this.addServer(server);
-      addFindings(server.findings);
+      addFindings(server.findings, server.declaration);
     }
     this.lines.push('');
   }
@@ -94,13 +95,16 @@ class TextReport {
       this.lines.push(this.paint('dim', `    dismissed ${rule}: ${visible(reason)}`));
   }
 
-  private addFinding({ severity, rule, message, remedy, line, span }: Finding, path: string, excerpts: Excerpts): void {
+  private addFinding(
+    { severity, rule, message, remedy, line }: Finding,
+    path: string,
+    excerpt: Excerpt | undefined,
+  ): void {
     const { lines } = this;
     lines.push(
       `    ${this.paint(severity, severity)} ${rule}  ${this.paint('dim', `${path}:${line}`)}`,
       `      ${visible(message)}`,
     );
-    const excerpt = excerpts.at(span);
     if (excerpt?.marked) {
       const { before, marked, after } = excerpt;
       lines.push(

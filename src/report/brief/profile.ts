@@ -28,7 +28,9 @@ export function profileOf(server: Server, discovery: Discovery): Profile {
   const { remotes, variables, secrets, launch, unwrapped } = audited;
   const connected = remotes.flatMap(({ host }) => host ?? []);
   // Hosts are read from masked text, since part of an odd password can pass for one.
-  const settings = variables.map(({ name, value }) => ({ name, value: harmlessValue(value, name) }));
+  const settings = variables
+    .filter(({ name, value }) => value.includes('://') || /_HOST$/i.test(name))
+    .map(({ name, value }) => ({ name, value: harmlessValue(value, name) }));
   const texts = [...harmlessLaunch(launch).slice(1), ...settings.map(({ value }) => value)];
   const named = texts
     .flatMap((text) =>
@@ -49,7 +51,8 @@ export function profileOf(server: Server, discovery: Discovery): Profile {
     ...remotes.flatMap(({ sentVariables }) => sentVariables.map(({ text }) => text)),
     ...secrets.flatMap(({ secret }) => (secret.certain ? (secret.name ?? secret.kind) : [])),
   ];
-  const doubtful = doubtfulValuesIn(server.declaration.entry);
+  const given = pathsGivenTo(audited);
+  const doubtful = given.length > 0 ? doubtfulValuesIn(server.declaration.entry, server.declaration) : [];
   const approvals = toolApprovalsOf(server.declaration.entry).map(({ tools }) => tools);
   return {
     server,
@@ -57,7 +60,7 @@ export function profileOf(server: Server, discovery: Discovery): Profile {
     remoteHosts: connected.filter((host) => !isLoopback(host)),
     paths: [
       ...new Set(
-        pathsGivenTo(audited)
+        given
           .filter(({ word }) => !doubtful.some((value) => value.includes(word.text)))
           .map(({ location, mount }) => `${harmlessName(location)}${mount === 'read-only' ? ' (read-only)' : ''}`),
       ),

@@ -10,6 +10,7 @@ const impersonal = /^(?:home|users?|root|admin|node|vscode|runner|dev|app|test|u
 /** Turns config text into Markdown that holds no secret, account name or home path, and that renders as plain text. */
 export class Sanitizer {
   private readonly folders: readonly (readonly [RegExp, string])[];
+  private readonly known = new Map<string, string>();
   private readonly accounts: RegExp | undefined;
 
   constructor({ survey: { discovery, places }, servers }: Snapshot) {
@@ -57,7 +58,14 @@ export class Sanitizer {
     return `"${this.plain(text).replace(/[^\p{L}\p{N} ./_-]/gu, (character) => `#${character.codePointAt(0) ?? 0};`)}"`;
   }
 
+  /** A brief names each server, host and file many times. */
   private plain(text: string): string {
+    let result = this.known.get(text);
+    if (result === undefined) this.known.set(text, (result = this.sanitized(text)));
+    return result;
+  }
+
+  private sanitized(text: string): string {
     let result = redactText(text).replace(/(?<=:\/\/)[^\s/@]{1,300}@/g, '');
     for (const [folder, name] of this.folders) result = result.replace(folder, name);
     result = result.replace(anyHome, '~');
