@@ -119,13 +119,13 @@ class Reading {
   }
 
   private isHarmless(text: string, key: string | undefined, written = text): boolean {
-    if (this.place.programs?.has(written) && !text.includes('://') && isPackageName(text)) return true;
+    if (text.includes('://')) return false;
+    if (this.place.programs?.has(written) && isPackageName(text)) return true;
     if (/^-{0,2}[a-zA-Z]?$/.test(text) || isVocabulary(text) || isNumber(text, key) || isPath(text) || isHost(text))
       return true;
     if (isPublicId(text, key)) return Boolean(this.ids.add(text));
     // A scoped package, a release of one, or an image with its digest.
-    if (/^@[a-z][\w.-]*\/|@(?:latest|\d+\.\d+\.\d+|sha256:[\da-f]{64})$/.test(text) && !text.includes('://'))
-      return isPackageName(text);
+    if (/^@[a-z][\w.-]*\/|@(?:latest|\d+\.\d+\.\d+|sha256:[\da-f]{64})$/.test(text)) return isPackageName(text);
     if (/^(?:-e|--env)$/.test(key ?? '') && /^[A-Z][A-Z\d_]*$/.test(text)) return isPlainName(text);
     return (
       key !== undefined &&

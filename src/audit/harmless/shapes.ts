@@ -11,6 +11,7 @@ const unspeakable = /[^aeiouy\d]{7}|[a-z]{26}/i;
 
 /** Made of words, as people name things and as generators do not: `context7`, `X-Api-Key`, `screenshotFormat`. */
 export function isPlainName(text: string): boolean {
+  if (/^[a-z]{1,6}$/.test(text)) return true;
   return text.split(nameParts).every((part) => plainPart.test(part) && !unspeakable.test(part));
 }
 
@@ -35,8 +36,7 @@ const extension =
 
 /** `scott/tiger` is no path: one starts at a root, or at a well-known folder, or ends in a file's extension. */
 export function isPath(text: string): boolean {
-  if (!/^(?:[A-Za-z]:)?(?:[\p{L}\p{N}\uE000._~*()\\/-]|(?<=[\\/])[@!]| (?![ -]))+$|^[A-Za-z]:$/u.test(text))
-    return false;
+  if (!/^(?:[A-Za-z]:)?(?:[\w\u00C0-\uFFFF.~*()\\/-]|(?<=[\\/])[@!]| (?![ -]))+$|^[A-Za-z]:$/.test(text)) return false;
   if (pathRoot.test(text)) return true;
   const isMarked = extension.test(text) || /^\.[a-z]/.test(text) || isVocabulary(/^\w+(?=[\\/])/.exec(text)?.[0] ?? '');
   return isMarked && !text.includes(' ') && isPlainName(text);

@@ -14,7 +14,8 @@ const grammars: readonly RegExp[] = [
   /^(?:pwd|password)=(\{(?:[^}]|\}\}){1,200}\}|[^;"'{]{1,200})(?=;)/gi,
 ];
 
-export const mayHoldConnectionString = /@(?:tcp|unix)|\/[^\s/@"]{1,200}@[\w./-]{1,200}[:/]|:\/\/[^\s"]{1,400}@/;
+export const mayHoldConnectionString =
+  /@(?:tcp|unix)|[^"\s/]@(?:\/\/)?[\w.-]{1,200}(?::\d{2,5}[/:]|\/)|:\/\/[^\s"]{1,400}@/;
 
 export function connectionPasswordsIn(text: string): { start: number; end: number }[] {
   if (!mayHoldConnectionString.test(text) && !/(?:pwd|password)\s?=/i.test(text)) return [];

@@ -13,7 +13,7 @@ describe('importing into VS Code', () => {
   let scratch: Scratch;
   beforeEach(() => (scratch = new Scratch()));
 
-  function plan(where: 'workspace' | 'user' = 'workspace') {
+  function plan(where: 'workspace' | 'user' = 'workspace', copied: string[] = []) {
     const { discovery } = new Surveyor(scratch.machine, new Store(scratch.machine)).survey({
       workspace: scratch.workspace,
     });
@@ -22,7 +22,7 @@ describe('importing into VS Code', () => {
       where === 'user'
         ? { file: scratch.path('~/.config/Code/User/mcp.json') }
         : { file: scratch.path('.vscode/mcp.json'), folder: scratch.project };
-    return new ImportPlan(target, declarations, new Set(declarations.map(({ id }) => id)), discovery);
+    return new ImportPlan(target, declarations, new Set(declarations.map(({ id }) => id)), discovery, new Set(copied));
   }
   const fromClaude = (entry: object) => scratch.write('~/.claude.json', { mcpServers: { a: entry } });
   const converted = (where?: 'workspace' | 'user') => plan(where).conversions[0];
@@ -80,6 +80,28 @@ describe('importing into VS Code', () => {
       assert(JSON.stringify(servers.a).includes(`\${input:${inputs[0].id}}`));
     });
   }
+
+  it('says what to paste, and copies an id that is no secret', () => {
+    const env = { AZURE_TENANT_ID: '72f988bf-86f1-41af-91ab-2d7cd011db47', COLOUR: 'teal' };
+    fromClaude({ command: 'tool', args: ['postgresql://app:Ab3/xY9+kLm2@db/x', '-x', 'opensesame'], env });
+    assert.equal(converted().entry.env.AZURE_TENANT_ID, env.AZURE_TENANT_ID);
+    assert.deepEqual(
+      converted().inputs.map(({ description }) => description),
+      [
+        'Paste the hidden part of argument 1 (postgresql://app:••••••@db/x), from "a" in .claude.json',
+        'Paste the value of -x, from "a" in .claude.json',
+        'Paste the value of COLOUR, from "a" in .claude.json',
+      ],
+    );
+  });
+
+  it('copies a doubtful value when told to, but no recognised secret and no value that has changed since', () => {
+    fromClaude({ command: 'tool', env: { COLOUR: 'teal', TOKEN: token } });
+    const all = converted().questions.map(({ id }) => id);
+    assert.deepEqual(plan('workspace', all).conversions[0].entry.env, { COLOUR: 'teal', TOKEN: '${input:a-token}' });
+    fromClaude({ command: 'tool', env: { COLOUR: 'opensesame' } });
+    assert.deepEqual(plan('workspace', all).conversions[0].entry.env, { COLOUR: '${input:a-colour}' });
+  });
 
   it('keeps a pinned digest and a commit, which are no secrets', () => {
     const args = [
