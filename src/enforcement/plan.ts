@@ -82,7 +82,7 @@ export class Planner {
   private *declared(list: List, coverage: Coverage): Generator<Demand> {
     const { workspace, editor } = coverage;
     const { survey, servers } = this.looks.at(workspace);
-    const belongs = (server: Assessment): boolean => mayStart(server, list.client, editor) === (list.allows === true);
+    const belongs = (server: Assessment): boolean => !mayStart(server, list.client, editor);
     // A user's own server counts against a workspace only if something in that workspace made the difference.
     const anywhere =
       workspace.folders.length > 0 ? this.looks.at(withoutFolders(coverage).workspace).servers : undefined;
@@ -93,7 +93,7 @@ export class Planner {
       if (list.isNeededFor?.(declaration, editor) === false) continue;
       const general = isOfProject(declaration) ? undefined : anywhere?.get(id);
       if (general && belongs(general)) continue;
-      if (!list.allows && this.whySkipped(list, server, survey.places, editor) !== undefined) continue;
+      if (this.whySkipped(list, server, survey.places, editor) !== undefined) continue;
       const name = listedName(declaration, list.client);
       const value = list.byLaunch?.(declaration, this.approved) ?? list.byName(name);
       const version = server.verdict.status === 'approved' ? undefined : versionKey(server);
@@ -105,7 +105,7 @@ export class Planner {
   private *unreadable(list: List, listFile: string, coverage: Coverage): Generator<Demand> {
     const { survey, servers } = this.looks.at(coverage.workspace);
     const troubled = new Set(survey.discovery.problems.map(({ file }) => file));
-    if (troubled.size === 0 || list.allows) return;
+    if (troubled.size === 0) return;
 
     const recovered = new Set<string>();
     for (const { file, name, folder } of recoverNames(list.client, survey)) {

@@ -4,7 +4,17 @@ import { referencesIn } from '../../discovery/variables';
 import { findSecrets } from '../secrets/find';
 import { judgeName, secretWord } from '../secrets/judge';
 import { flagBefore } from '../texts';
-import { blank, isHost, isHostName, isNumber, isPackageName, isPath, isPlainName, isPublicId } from './shapes';
+import {
+  blank,
+  isHost,
+  isHostName,
+  isNumber,
+  isPackageName,
+  isPath,
+  isPlainName,
+  isPlainWords,
+  isPublicId,
+} from './shapes';
 import { isVocabulary } from './vocabulary';
 
 /** A part of a text that may be a secret. */
@@ -130,9 +140,8 @@ class Reading {
     return (
       key !== undefined &&
       !secretWord.test(key) &&
-      !/[=@]|:./.test(text) &&
       namesAName.test(wordsOf(key)) &&
-      isPlainName(text.replace(/^\{(.*)\}$/, '$1'))
+      isPlainWords(text.replace(/^\{(.*)\}$/, '$1'))
     );
   }
 
@@ -167,7 +176,14 @@ class Reading {
     const hostAt = at + lead.length + hostStart;
     if (!host.split(',').every(isHostName)) this.doubt(host, hostAt, 'host');
     for (const { index, 0: segment } of matchesIn(path, /[^/]+/g)) {
-      if (!isPlainName(segment.replace(/@[\da-f]{40}$/, '').replace(/%(?:20|[89A-F][\dA-F])/g, ' ')))
+      if (
+        !isPlainWords(
+          segment
+            .replace(/@[\da-f]{40}$/, '')
+            .replace('@', '-')
+            .replace(/%(?:20|[89A-F][\dA-F])/g, ' '),
+        )
+      )
         this.doubt(segment, hostAt + host.length + index);
     }
     const queryAt = hostAt + host.length + path.length + 1;

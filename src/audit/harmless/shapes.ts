@@ -15,6 +15,11 @@ export function isPlainName(text: string): boolean {
   return text.split(nameParts).every((part) => plainPart.test(part) && !unspeakable.test(part));
 }
 
+/** A plain name with no more punctuation than a list of names has. */
+export function isPlainWords(text: string): boolean {
+  return /^[\w\uE000., /-]+$/.test(text) && isPlainName(text);
+}
+
 /** A program, package or image. Only its place in a command can say that it is one. */
 export function isPackageName(text: string): boolean {
   if (/^[^/]*:[^/]*@(?!sha256:)/.test(text) && !/^(?:npm|jsr):/.test(text)) return false;

@@ -7,6 +7,7 @@ import { mask } from '../../audit/secrets';
 import { canonicalPath } from '../../base/files';
 import { visible, visibleArgument } from '../../base/visible';
 import type { Server } from '../../snapshot/snapshot';
+import { newChatNote } from '../agent-host/new-chat';
 import { findingsOf, versionOfGroup, type Group } from './groups';
 import { highlight } from './highlight';
 import type { Scene } from './scene';
@@ -90,13 +91,14 @@ function changeOf(name: string, before: string | undefined, after: string | unde
   return { label, note, ...highlight(valueText(before), valueText(after)) };
 }
 
-function remarksOn({ declaration }: Server, scene: Scene, precedent: Precedent | undefined): string[] {
+function remarksOn({ declaration, verdict }: Server, scene: Scene, precedent: Precedent | undefined): string[] {
   const { file, carrier, clients } = declaration;
   if (carrier === 'launch') return ['No config file declares it. It may come from a plugin or another extension.'];
   const target = canonicalPath(file);
   return [
     target !== file && `${scene.labelOf(file)} is a link to ${visible(target)}.`,
     clients.length === 0 && 'No client reads an entry in this place.',
+    verdict.status !== 'approved' && newChatNote(declaration),
     precedent && `You ${precedent.decision} the same entry in ${scene.labelOf(precedent.file)}.`,
   ].filter((remark) => typeof remark === 'string');
 }

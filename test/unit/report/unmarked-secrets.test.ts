@@ -9,6 +9,8 @@ import { commands } from '../../../src/cli/commands';
 import { cardOf } from '../../../src/editor/panel/card';
 import { listPage } from '../../../src/editor/panel/list-page';
 import { Scene } from '../../../src/editor/panel/scene';
+import { readJournal } from '../../../src/enforcement/protect/journal';
+import { unwrap, wrap } from '../../../src/enforcement/protect/wrapping';
 import { ImportPlan, isImportable } from '../../../src/importing/plan';
 import { Marker } from '../../support/marker';
 import { Scratch } from '../../support/scratch';
@@ -134,6 +136,16 @@ async function useEverything(secret: string) {
   cli(/Reset|Forgot/, 'reset', 'a4');
   cli(/Command line/, 'approvers', 'list');
   cli(/^/, 'serve');
+  scratch.write('.codex/config.toml', `[mcp_servers.t]\ncommand = "npx"\nargs = ["a" "${secret}"]\nb = ${secret}\n`);
+  scratch.write('.continue/mcpServers/y.yaml', `mcpServers:\n  - name: y\n    args: [*${secret}, "${secret}\n`);
+  scratch.write(
+    '.cursor/mcp.json',
+    `{"mcpServers": {"a": {"type": "${secret}", "args": "${secret}", "b": ${secret}}}}`,
+  );
+  scratch.write('.roo/mcp.json', {
+    mcpServers: { a: { type: secret, url: secret }, b: { url: secret, env: [secret] } },
+  });
+  for (const format of ['text', 'json', 'sarif', 'markdown']) cli(/config\.toml/, 'scan', '.', '--format', format);
   cli(/Claude Code/, 'doctor');
   cli(/dismissed/, 'log', '--format', 'json');
   assert.deepEqual(
@@ -155,6 +167,22 @@ describe('a secret that nothing marks as one', () => {
       await fc.assert(fc.asyncProperty(fc.noBias(secrets), useEverything), { seed: 14, numRuns, endOnFailure: true });
     });
   }
+
+  it('is left out of the journal of a rewritten entry, which is still undone to the byte', () => {
+    const scratch = new Scratch();
+    const text = `{ "mcpServers": { "a": {\n  "url":  "https://a.test/mcp?c=opensesame", // Ours.\n  "headers": { "X-Team": "t\\"eal" } } } }`;
+    const look = () => {
+      const { servers, survey } = snapshotOf({}, scratch);
+      return [servers[0].declaration, survey.places] as const;
+    };
+    scratch.write('~/.cursor/mcp.json', text);
+    const [declaration, places] = look();
+    wrap(declaration, places);
+    assert(look()[0].wrapped);
+    assert.doesNotMatch(JSON.stringify(readJournal(scratch.machine, declaration.id)), /opensesame|eal/);
+    unwrap(...look());
+    assert.equal(readFileSync(declaration.file, 'utf8'), text);
+  });
 
   const cardFor = (entry: object, scratch = new Scratch(), isRevealed = false) => {
     const scene = new Scene(snapshotOf({ '.mcp.json': { mcpServers: { a: entry } } }, scratch));
