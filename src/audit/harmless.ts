@@ -4,6 +4,7 @@ import type { Launch } from '../discovery/model';
 import { doubtsIn } from './harmless/doubts';
 import { doubtsAt, doubtsInLaunch, doubtsInValue, type Known } from './harmless/places';
 import { isPlainName, looksGenerated } from './harmless/shapes';
+import { isVocabulary } from './harmless/vocabulary';
 import { mask, masked, redactEntry, redactText } from './secrets';
 import { findSecrets } from './secrets/find';
 import { textsIn } from './texts';
@@ -52,6 +53,8 @@ function decoded(text: string): string {
 
 /** Shorter values stand in ordinary text too. */
 const minRepeated = 4;
+/** Without the quotes and the punctuation of the sentence around it. */
+const longWord = /[^\s"'`(][^\s"'`]{4,200}[^\s"'`).,;:]/g;
 
 /** For what a person or a server wrote about an entry, which may repeat one of its `values` or bring another. */
 export function harmlessProse(text: string, values: readonly string[]): string {
@@ -59,5 +62,8 @@ export function harmlessProse(text: string, values: readonly string[]): string {
     (rest, value) => (value.length < minRepeated ? rest : rest.replaceAll(value, mask)),
     text,
   );
-  return redactText(without).replace(/(?<![\w/\\.-])\w+/g, (word) => (looksGenerated(word) ? mask : word));
+  const isPartOfValue = (word: string): boolean => !isVocabulary(word) && values.some((value) => value.includes(word));
+  return redactText(without)
+    .replace(longWord, (word) => (isPartOfValue(word) ? mask : word))
+    .replace(/(?<![\w/\\.-])\w+/g, (word) => (looksGenerated(word) ? mask : word));
 }

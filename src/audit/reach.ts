@@ -70,9 +70,10 @@ function locationOf(text: string, { declaration: { folder }, discovery: { machin
   let path = slashed(text).replace(/^\$\{workspaceFolder\}/, '.');
   if (path.includes('..') && folder && path.startsWith('.')) path = `${slashed(folder)}/${path}`;
   // A stand-in for the home folder, so that `~/..` resolves.
-  path = posix.normalize(
-    path.replace(/^[~$%][^/]*/, (start) => (start === '~' || anyHome.test(start) ? '/home/user' : start)),
-  );
+  path = path.replace(/^[~$%][^/]*/, (start) => (start === '~' || anyHome.test(start) ? '/home/user' : start));
+  // `..` never leads above a drive.
+  const drive = /^[a-z]:(?=\/)/i.exec(path)?.[0] ?? '';
+  path = drive + posix.normalize(path.slice(drive.length));
   if (`${path}/`.startsWith(`${home}/`) && home.length > 1) path = `~${path.slice(home.length)}`;
   return path.replace(anyHome, '~').replace(/(?<=.)\/\*{0,2}$/, '');
 }

@@ -104,8 +104,9 @@ const takesAName = /^(?:python[\d.]*|py|npm|pnpm|yarn|bun|poetry|pdm|hatch|bundl
 function placeIn(launch: Launch): Place {
   const { programs, launchers, runs, containers, scripts } = unwrap(launch);
   const names = new Set<string>();
-  for (const { name, argv } of [...programs, ...launchers]) {
-    names.add(argv[0] ?? '');
+  for (const { name, argv, words } of [...programs, ...launchers]) {
+    // What follows an image may be an argument of its entry point.
+    if (!containers.some(({ image, command }) => image && command[0] === words[0])) names.add(argv[0] ?? '');
     if (takesAName.test(name) && beforeAName.test(argv[1] ?? '')) names.add(argv[2] ?? '');
     else if (/^(?:node|python[\d.]*|php|deno|bun|ruby)$/.test(name)) names.add(argv[1] ?? '');
   }

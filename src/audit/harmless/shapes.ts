@@ -24,7 +24,7 @@ export function isPlainWords(text: string): boolean {
 export function isPackageName(text: string): boolean {
   if (/^[^/]*:[^/]*@(?!sha256:)/.test(text) && !/^(?:npm|jsr):/.test(text)) return false;
   if (/^[a-z\d@\uE000][a-z\d\uE000._:@/+^~<>=,#*[\]-]*$/.test(text)) return true;
-  return !/\s/.test(text) && isPlainName(text.replace(/[[\]<>^#]/g, '-'));
+  return !/\s|=(?![=\d])/.test(text) && isPlainName(text.replace(/[[\]<>^#]/g, '-'));
 }
 
 /** A longer number may be a PIN, unless its name says that it is an amount. */

@@ -1,6 +1,9 @@
-import { forEachChild, parse, type Command, type ParsedScript, type SyntaxNode } from 'unbash';
+import type { Command, ParsedScript, SyntaxNode } from 'unbash';
 import type { ParsedShell, ShellCommand } from './model';
 import { parseWindowsShell } from './windows-shell';
+import type * as Library from './unbash.library';
+
+const unbash = (): typeof Library => require('./unbash.library') as typeof Library;
 
 const plainCommands = /^[\w@+:,./ |&;-]*$/;
 const keyword = /\b(?:then|do|in|time|coproc)(?: |$)/;
@@ -17,7 +20,7 @@ export function parsePosixShell(text: string): ParsedShell {
   if (plainCommands.test(text) && !keyword.test(text)) return parseWindowsShell(text, 'powershell');
   if ((text.match(/[$<>]\(|\$\{\w*[^\w}]/g)?.length ?? 0) > maxSubstitutions) return tooDeep;
   try {
-    return readScript(parse(text));
+    return readScript(unbash().parse(text));
   } catch (error) {
     // Some constructs nest until the parser runs out of stack.
     if (error instanceof RangeError) return tooDeep;
@@ -52,7 +55,7 @@ function readScript(script: ParsedScript): ParsedShell {
     if (node.type === 'Command') return [visitCommand(node, stdin)];
     if (node.type === 'Pipeline') return node.commands.reduce((piped, stage) => visit(stage, piped), stdin);
     const outputs: ShellCommand[] = [];
-    forEachChild(node, (child) => {
+    unbash().forEachChild(node, (child) => {
       // The first reader takes the input, which also keeps the number of links in step with the text.
       for (const output of visit(child, outputs.length === 0 ? stdin : [])) outputs.push(output);
     });

@@ -100,7 +100,7 @@ export async function killWriters(kills: number, seed: number) {
     names,
   );
   const leftOver = Object.keys(contentsOf(scratch.root)).filter(
-    (file) => !/\.(jsonl?|key|index)$/.test(basename(file)),
+    (file) => !/\.(jsonl?|key|index)$|^masked$/.test(basename(file)),
   );
   return { cut: [...cut].sort(), leftOver };
 }

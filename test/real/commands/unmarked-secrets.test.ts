@@ -14,8 +14,8 @@ import { unwrap, wrap } from '../../../src/enforcement/protect/wrapping';
 import { ImportPlan, isImportable } from '../../../src/importing/plan';
 import { Marker } from '../../support/marker';
 import { Scratch } from '../../support/scratch';
-import { snapshotOf } from '../audit/support';
-import { contentsOf } from '../faults/support';
+import { snapshotOf } from '../../unit/audit/support';
+import { contentsOf } from '../../unit/faults/support';
 
 const run = (command: string, ...args: string[]) => ({ command, args });
 const tool = (...args: string[]) => run('npx', '-y', 'tool', ...args);

@@ -1,1 +1,0 @@
-export { concealerFor, doubtfulValuesOf, type Conceal } from '../audit/concealer';
