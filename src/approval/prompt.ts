@@ -72,7 +72,8 @@ function changeLine(label: string, before: string | undefined, after: string | u
   return `~ ${visible(label)}: ${before === after ? 'another value' : `${was} → ${visibleArgument(after)}`}`;
 }
 
-function originOf({ declaration: { carrier, file, line, clients } }: Assessment): string {
+function originOf({ declaration }: Assessment): string {
+  const { carrier, file, line, clients } = declaration.departsFrom ?? declaration;
   if (carrier === 'launch') return 'No config file declares it. It may come from a plugin or another extension.';
   const target = canonicalPath(file);
   return `Declared in ${visible(file)}:${line}${target === file ? '' : `, a link to ${visible(target)},`} for ${clientLabels(clients)}.`;

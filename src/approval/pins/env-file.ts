@@ -1,23 +1,10 @@
 import { isCodeLoadingVariable } from '../../audit/code-loading';
 import { findMarkedSecrets } from '../../audit/secrets/find';
-import { megabyte } from '../../base/files';
 import type { Json } from '../../base/json';
+import { envText } from '../../discovery/formats/env';
 import type { Declaration } from '../../discovery/model';
-import type { Places } from '../../discovery/places';
-import { EnvText, type Variables } from './env-syntax';
 import { whatDecidesTheLaunch, type PinFinder, type PinValue } from './pin';
 import { filesFoundFrom, pathsMeantBy } from './working-folders';
-
-const parseEnv = (text: string): EnvText => new EnvText(text);
-
-function envText(file: string, places: Places): EnvText | undefined {
-  return places.reader.parsed(file, parseEnv, megabyte);
-}
-
-/** The variables as VS Code reads them. Throws `UnreadableFile`. */
-export function readEnvFile(file: string, places: Places): Variables {
-  return envText(file, places)?.byLine ?? new Map();
-}
 
 export const envFile: PinFinder = (declaration, places) => {
   const path = declaration.launch.envFile;

@@ -92,7 +92,7 @@ function changeOf(name: string, before: string | undefined, after: string | unde
 }
 
 function remarksOn({ declaration, verdict }: Server, scene: Scene, precedent: Precedent | undefined): string[] {
-  const { file, carrier, clients } = declaration;
+  const { file, carrier, clients } = declaration.departsFrom ?? declaration;
   if (carrier === 'launch') return ['No config file declares it. It may come from a plugin or another extension.'];
   const target = canonicalPath(file);
   return [

@@ -1,1 +1,0 @@
-export { EnvText, type Variables } from '../../discovery/formats/env';
