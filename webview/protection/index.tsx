@@ -79,7 +79,7 @@ function Alerts({ data, send }: Props): VNode {
       )}
       {state === 'on' && uncovered.length > 0 && (
         <Notice tone="warning">
-          <span>{uncovered.join(' and ')} would start it directly, unprotected.</span>
+          <span>{data.gap}</span>
           {(data.edits !== undefined || data.isRewritable) && (
             <LinkButton title={data.edits} onClick={() => send({ type: 'wrap' })}>
               Start it through the launcher
