@@ -2,8 +2,9 @@
 import type { Json, JsonObject } from '../base/json';
 import type { Launch } from '../discovery/model';
 import { doubtsIn } from './harmless/doubts';
-import { doubtsAt, doubtsInLaunch, doubtsInValue } from './harmless/places';
+import { doubtsAt, doubtsInLaunch, doubtsInValue, type Known } from './harmless/places';
 import { isPlainName, looksGenerated } from './harmless/shapes';
+import { isVocabulary } from './harmless/vocabulary';
 import { mask, masked, redactEntry, redactText } from './secrets';
 import { findSecrets } from './secrets/find';
 import { textsIn } from './texts';
@@ -22,7 +23,7 @@ export function harmlessName(text: string): string {
 /** The command and its arguments, or else the URL. */
 export function harmlessLaunch(launch: Launch): string[] {
   const { command, args, url = '' } = launch;
-  if (command === undefined) return [harmlessValue(url)];
+  if (command === undefined) return [harmlessValue(url, 'url')];
   const doubts = doubtsInLaunch(launch);
   return [command, ...args].map((text, index) => masked(text, doubts[index] ?? []));
 }
@@ -32,11 +33,12 @@ export function harmlessEntry(entry: JsonObject): JsonObject {
 }
 
 /** What may be a secret below `root`, longest first: each doubt, and the parts of it that could be repeated alone. */
-export function doubtfulValuesIn(root: Json): string[] {
+export function doubtfulValuesIn(root: Json, known?: Known): string[] {
   const values = textsIn(root).flatMap((found) => {
-    if (found.isKey) return [];
+    const doubts = found.isKey ? [] : doubtsAt(root, found, known);
+    if (doubts.length === 0) return [];
     const { text, key } = found;
-    const whole = [...doubtsAt(root, found), ...findSecrets(text, key)].map(({ start, end }) => text.slice(start, end));
+    const whole = [...doubts, ...findSecrets(text, key)].map(({ start, end }) => text.slice(start, end));
     const parts = whole
       .flatMap((value) => decoded(value).split(/[\s:;=@/,&"'(){}]+/))
       .filter((part) => !isPlainName(part));
@@ -51,6 +53,8 @@ function decoded(text: string): string {
 
 /** Shorter values stand in ordinary text too. */
 const minRepeated = 4;
+/** Without the quotes and the punctuation of the sentence around it. */
+const longWord = /[^\s"'`(][^\s"'`]{4,200}[^\s"'`).,;:]/g;
 
 /** For what a person or a server wrote about an entry, which may repeat one of its `values` or bring another. */
 export function harmlessProse(text: string, values: readonly string[]): string {
@@ -58,5 +62,8 @@ export function harmlessProse(text: string, values: readonly string[]): string {
     (rest, value) => (value.length < minRepeated ? rest : rest.replaceAll(value, mask)),
     text,
   );
-  return redactText(without).replace(/(?<![\w/\\.-])\w+/g, (word) => (looksGenerated(word) ? mask : word));
+  const isPartOfValue = (word: string): boolean => !isVocabulary(word) && values.some((value) => value.includes(word));
+  return redactText(without)
+    .replace(longWord, (word) => (isPartOfValue(word) ? mask : word))
+    .replace(/(?<![\w/\\.-])\w+/g, (word) => (looksGenerated(word) ? mask : word));
 }

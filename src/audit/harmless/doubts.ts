@@ -4,7 +4,17 @@ import { referencesIn } from '../../discovery/variables';
 import { findSecrets } from '../secrets/find';
 import { judgeName, secretWord } from '../secrets/judge';
 import { flagBefore } from '../texts';
-import { blank, isHost, isHostName, isNumber, isPackageName, isPath, isPlainName, isPublicId } from './shapes';
+import {
+  blank,
+  isHost,
+  isHostName,
+  isNumber,
+  isPackageName,
+  isPath,
+  isPlainName,
+  isPlainWords,
+  isPublicId,
+} from './shapes';
 import { isVocabulary } from './vocabulary';
 
 /** A part of a text that may be a secret. */
@@ -33,6 +43,8 @@ const maxLength = 16 * 1024;
 /** The parts of `text` that are not known to be harmless, in order and without overlap. */
 export function doubtsIn(text: string, place: Place = {}): readonly Doubt[] {
   if (text.length > maxLength) return [{ start: 0, end: text.length, name: place.key }];
+  // Most arguments are one short word, which is too short for a token.
+  if (/^-{0,2}[a-z]{1,12}$/.test(text) && !isSecretName(place.key) && isEveryday(text, place)) return none;
   const reading = new Reading(text, place);
   const recognised = findSecrets(text, place.key);
   if (reading.doubts.length + recognised.length === 0) return none;
@@ -60,6 +72,12 @@ const nextSetting = /[;&, ] ?([A-Za-z][A-Za-z _]{0,40})=/g;
 
 function isSecretName(key: string | undefined): boolean {
   return key !== undefined && (judgeName(key) !== 'plain' || /(?:^|[_-])(?:pin|otp|salt|seed)$|^pwd$/i.test(key));
+}
+
+function isEveryday(word: string, { programs }: Place): boolean {
+  return word.startsWith('-')
+    ? word.length === 2 || (word.startsWith('--') && isPlainName(word))
+    : programs?.has(word) === true || isVocabulary(word);
 }
 
 function wordsOf(key = ''): string {
@@ -111,20 +129,19 @@ class Reading {
   }
 
   private isHarmless(text: string, key: string | undefined, written = text): boolean {
-    if (this.place.programs?.has(written) && !text.includes('://') && isPackageName(text)) return true;
+    if (text.includes('://')) return false;
+    if (this.place.programs?.has(written) && isPackageName(text)) return true;
     if (/^-{0,2}[a-zA-Z]?$/.test(text) || isVocabulary(text) || isNumber(text, key) || isPath(text) || isHost(text))
       return true;
     if (isPublicId(text, key)) return Boolean(this.ids.add(text));
     // A scoped package, a release of one, or an image with its digest.
-    if (/^@[a-z][\w.-]*\/|@(?:latest|\d+\.\d+\.\d+|sha256:[\da-f]{64})$/.test(text) && !text.includes('://'))
-      return isPackageName(text);
+    if (/^@[a-z][\w.-]*\/|@(?:latest|\d+\.\d+\.\d+|sha256:[\da-f]{64})$/.test(text)) return isPackageName(text);
     if (/^(?:-e|--env)$/.test(key ?? '') && /^[A-Z][A-Z\d_]*$/.test(text)) return isPlainName(text);
     return (
       key !== undefined &&
       !secretWord.test(key) &&
-      !/[=@]|:./.test(text) &&
       namesAName.test(wordsOf(key)) &&
-      isPlainName(text.replace(/^\{(.*)\}$/, '$1'))
+      isPlainWords(text.replace(/^\{(.*)\}$/, '$1'))
     );
   }
 
@@ -159,7 +176,14 @@ class Reading {
     const hostAt = at + lead.length + hostStart;
     if (!host.split(',').every(isHostName)) this.doubt(host, hostAt, 'host');
     for (const { index, 0: segment } of matchesIn(path, /[^/]+/g)) {
-      if (!isPlainName(segment.replace(/@[\da-f]{40}$/, '').replace(/%(?:20|[89A-F][\dA-F])/g, ' ')))
+      if (
+        !isPlainWords(
+          segment
+            .replace(/@[\da-f]{40}$/, '')
+            .replace('@', '-')
+            .replace(/%(?:20|[89A-F][\dA-F])/g, ' '),
+        )
+      )
         this.doubt(segment, hostAt + host.length + index);
     }
     const queryAt = hostAt + host.length + path.length + 1;

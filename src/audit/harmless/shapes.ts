@@ -11,14 +11,20 @@ const unspeakable = /[^aeiouy\d]{7}|[a-z]{26}/i;
 
 /** Made of words, as people name things and as generators do not: `context7`, `X-Api-Key`, `screenshotFormat`. */
 export function isPlainName(text: string): boolean {
+  if (/^[a-z]{1,6}$/.test(text)) return true;
   return text.split(nameParts).every((part) => plainPart.test(part) && !unspeakable.test(part));
+}
+
+/** A plain name with no more punctuation than a list of names has. */
+export function isPlainWords(text: string): boolean {
+  return /^[\w\uE000., /-]+$/.test(text) && isPlainName(text);
 }
 
 /** A program, package or image. Only its place in a command can say that it is one. */
 export function isPackageName(text: string): boolean {
   if (/^[^/]*:[^/]*@(?!sha256:)/.test(text) && !/^(?:npm|jsr):/.test(text)) return false;
   if (/^[a-z\d@\uE000][a-z\d\uE000._:@/+^~<>=,#*[\]-]*$/.test(text)) return true;
-  return !/\s/.test(text) && isPlainName(text.replace(/[[\]<>^#]/g, '-'));
+  return !/\s|=(?![=\d])/.test(text) && isPlainName(text.replace(/[[\]<>^#]/g, '-'));
 }
 
 /** A longer number may be a PIN, unless its name says that it is an amount. */
@@ -35,8 +41,7 @@ const extension =
 
 /** `scott/tiger` is no path: one starts at a root, or at a well-known folder, or ends in a file's extension. */
 export function isPath(text: string): boolean {
-  if (!/^(?:[A-Za-z]:)?(?:[\p{L}\p{N}\uE000._~*()\\/-]|(?<=[\\/])[@!]| (?![ -]))+$|^[A-Za-z]:$/u.test(text))
-    return false;
+  if (!/^(?:[A-Za-z]:)?(?:[\w\u00C0-\uFFFF.~*()\\/-]|(?<=[\\/])[@!]| (?![ -]))+$|^[A-Za-z]:$/.test(text)) return false;
   if (pathRoot.test(text)) return true;
   const isMarked = extension.test(text) || /^\.[a-z]/.test(text) || isVocabulary(/^\w+(?=[\\/])/.exec(text)?.[0] ?? '');
   return isMarked && !text.includes(' ') && isPlainName(text);
