@@ -3,7 +3,8 @@ import { eventually } from '../../support/editor';
 import { isUnderWine } from '../../support/scratch';
 import { GateFixture, handshakes } from './gate-fixture';
 
-for (const version of isUnderWine ? ['1.151'] : ['1.139', '1.151']) {
+// Wine runs only VS Code 1.114, which does not read this file.
+for (const version of isUnderWine ? [] : ['1.139', '1.151']) {
   describe(`a server in the folder's .mcp.json, in VS Code ${version}`, () => {
     const gate = new GateFixture({ version, env: { TOKEN: 'from the host' } });
     const { editor, scratch } = gate;

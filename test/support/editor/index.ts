@@ -133,7 +133,7 @@ export function useEditor(scratch: Scratch, options?: EditorOptions) {
 
 function chooseBuild(version: string, home: string): Build {
   if (version.startsWith('desktop')) return new Desktop(home, version.split('@')[1] ?? 'stable');
-  if (isUnderWine && version === '1.151') return new WindowsServer(home);
+  if (isUnderWine && version === '1.114') return new WindowsServer(home);
   if (version in codeServers) return new CodeServer(home, version as keyof typeof codeServers);
   throw new Error(`Unknown editor ${version}. Choose desktop, ${Object.keys(codeServers).join(' or ')}.`);
 }

@@ -32,7 +32,7 @@ async function editorVariables() {
   args.push(`--user-data-dir=${join(scratchRoot, 'browser')}`);
   const browser = startTree(...onLoopback(findChromium(), args), { HOME: scratchRoot, PATH: process.env.PATH });
   const address = await eventually(() => browser.printed(/listening on (ws:\S+)/));
-  return { MCP_LATCH_WINE_EDITOR: 'C:\\vscode', MCP_LATCH_WINE_BROWSER: address };
+  return { MCP_LATCH_EDITOR: '1.114', MCP_LATCH_WINE_EDITOR: 'C:\\vscode', MCP_LATCH_WINE_BROWSER: address };
 }
 
 async function main(args: string[]) {

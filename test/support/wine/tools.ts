@@ -13,14 +13,17 @@ export function windowsNode() {
   });
 }
 
-/** VS Code's server, with a file watcher for Windows and stand-ins for its other native modules. */
+/**
+ * VS Code's server, with a file watcher for Windows and stand-ins for its other native modules. Later versions need
+ * Node 24 and a native SQLite.
+ */
 export function windowsEditor() {
-  return installOnce('windows-vscode-1.151', (folder) => {
-    cpSync(join(codeServers['1.151']().root, 'lib/vscode'), folder, { recursive: true });
+  return installOnce('windows-vscode-1.114', (folder) => {
+    cpSync(join(codeServers['1.114']().root, 'lib/vscode'), folder, { recursive: true });
     const watcher = join(folder, 'node_modules/@parcel/watcher-win32-x64');
     mkdirSync(watcher, { recursive: true });
-    npm(watcher, ['pack', '@parcel/watcher-win32-x64@2.6.0']);
-    run('tar', ['xzf', 'parcel-watcher-win32-x64-2.6.0.tgz', '--strip-components=1'], { cwd: watcher });
+    npm(watcher, ['pack', '@parcel/watcher-win32-x64@2.5.6']);
+    run('tar', ['xzf', 'parcel-watcher-win32-x64-2.5.6.tgz', '--strip-components=1'], { cwd: watcher });
     for (const [name, source] of Object.entries(standIns)) {
       const standIn = join(folder, 'node_modules/@vscode', name);
       rmSync(standIn, { recursive: true, force: true });
