@@ -35,14 +35,15 @@ export function installLauncher(machine: Machine, dist = __dirname): string {
   const installation = { home: machine.home, cli: join(copy, 'cli.js'), runtime: runtimeFor(machine) };
   const isWindows = machine.platform === 'win32';
   if (isWindows) writeScript(launcherPath(machine), batchLauncher(installation));
-  if (isWindows && installation.runtime.isElectron) return launcherPath(machine);
+  const forPowerShell = shellLauncherPath(machine, 'powerShell');
+  if (isWindows && installation.runtime.isElectron && !existsSync(forPowerShell)) return launcherPath(machine);
   writeScript(shellLauncherPath(machine, 'posix'), posixLauncher(installation));
-  if (isWindows) writeScript(shellLauncherPath(machine, 'powerShell'), powerShellLauncher(installation));
+  if (isWindows) writeScript(forPowerShell, powerShellLauncher(installation));
   return launcherPath(machine);
 }
 
 /**
- * What a shell calls. On Windows that is never the batch file, and exists only where a console Node does. The name
+ * What a shell calls. On Windows that is never the batch file, and exists only once a console Node was found. The name
  * is not `mcp-latch.ps1`, which PowerShell would prefer on `PATH`, and to which it does not pass a `--`.
  */
 export function shellLauncherPath(machine: Machine, shell: 'posix' | 'powerShell'): string {

@@ -92,7 +92,7 @@ exit /b 2
 export function powerShellLauncher({ cli, runtime }: Installation): string {
   const call = `& $node ${powerShellString(cli)} @args`;
   return `# ${notice}
-$node = Get-Item -LiteralPath ${powerShellString(runtime.node)} -ErrorAction Ignore
+$node = ${runtime.isElectron ? '$null' : `Get-Item -LiteralPath ${powerShellString(runtime.node)} -ErrorAction Ignore`}
 if (-not $node) { $node = Get-Command node -CommandType Application -TotalCount 1 -ErrorAction Ignore }
 if (-not $node) { Write-Error '${noNode}'; exit 2 }
 if ($MyInvocation.ExpectingInput) { $input | ${call} } else { ${call} }
