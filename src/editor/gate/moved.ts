@@ -30,16 +30,20 @@ export function whyMoved(): string | undefined {
 export function followMoves(latch: Latch, onChange: () => void): void {
   const { id } = latch.context.extension;
   let wasMovedAtLoad: boolean | undefined;
-  latch.snapshot.onDidChange((snapshot) => {
+  const look = (): void => {
+    const snapshot = latch.snapshot.value;
     // A setting that was there when the window loaded has done its work, and holds until the next load.
     if (!snapshot || wasMovedAtLoad) return;
     const now = moveIn(snapshot.survey.places, id);
     wasMovedAtLoad ??= now !== undefined;
-    if (now?.key === move?.key && now?.file === move?.file) return;
+    if (now?.key === move?.key) return;
     move = now;
     onChange();
     if (now) void latch.attempt(() => offerRemoval(now, id, wasMovedAtLoad === true));
-  });
+  };
+  latch.snapshot.onDidChange(look);
+  // VS Code's view of the settings can lag behind the file.
+  latch.own(vscode.workspace.onDidChangeConfiguration(look));
 }
 
 async function offerRemoval({ key }: Move, extensionId: string, needsReload: boolean): Promise<void> {

@@ -25,8 +25,6 @@ export interface List {
   readonly id: string;
   readonly client: ClientId;
   readonly path: JsonPath;
-  /** Set for a list of what may start, which holds the approved servers instead. */
-  readonly allows?: boolean;
   file(places: Places): string;
   /** Whether an entry in the list would affect this server. */
   reaches(server: Whereabouts, editor: EditorTraits | undefined): boolean;
