@@ -1,6 +1,6 @@
 import { isArray, valueAt, type Json, type JsonPath } from '../base/json';
-import type { Client } from '../discovery/client';
 import { clientWithId } from '../discovery/clients';
+import type { Client } from '../discovery/clients/client';
 import type { Declaration, Discovery, Launch } from '../discovery/model';
 import { referencesIn, type Reference } from '../discovery/variables';
 import { packagesOf, type Package } from './packages';

@@ -2,7 +2,6 @@ import { Argument, type Command } from '@commander-js/extra-typings';
 import { problemsOf } from '../approval/survey';
 import { canonicalJson, type JsonObject } from '../base/json';
 import type { ClientId, Declaration } from '../discovery/model';
-import { holdsSecret, launchMatcher } from '../enforcement/lists/matcher';
 import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, print, printError, printProblems } from './output';

@@ -1,5 +1,5 @@
-import type { Source } from './client';
 import type { Places } from './places';
+import type { Source } from './source';
 
 export interface AgentFolders {
   /** Relative to each of `projects`, which are the open folders unless given. */

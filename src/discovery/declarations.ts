@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
 import { isObject, valueAt, type JsonObject, type JsonPath } from '../base/json';
 import type { Machine } from '../base/machine';
-import type { Member, Section, Source } from './client';
 import type { Document, Flaw } from './document';
 import { inputFinder } from './inputs';
 import { readLaunch, type EntryFault } from './launch';
 import type { ClientId, Declaration, Problem, Subject } from './model';
 import { membersOfMap } from './sections';
+import type { Member, Section, Source } from './source';
 import { unwrapEntry } from './wrapper';
 
 /** One client's way of reading a file. */

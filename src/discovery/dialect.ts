@@ -1,4 +1,6 @@
-import { clientWithId } from './clients';
+import { clientsOf } from './clients';
+import { copilotCli } from './clients/copilot-cli';
+import { vscodeClient } from './clients/vscode';
 import type { Declaration } from './model';
 import type { VariableSyntax } from './variables';
 
@@ -19,19 +21,21 @@ const firstExpandingMinor = 151;
 
 /** How VS Code of this version reads an entry. There are two ways where the version leaves it open. */
 export function editorDialects({ clients, file }: Declaration, version: string): Dialect[] {
-  const own = { syntaxes: clientWithId('vscode')?.variables ?? [], expandsHome: true, appendsPath: true };
+  const own = { syntaxes: vscodeClient.variables ?? [], expandsHome: true, appendsPath: true };
   const isShared = /[\\/]\.mcp\.json$/.test(file);
-  if (clients.includes('vscode') && !isShared) return [own];
+  if (clients.includes(vscodeClient.id) && !isShared) return [own];
 
   const [major = 0, minor = 0] = version.split('.').map(Number);
   const literal = { ...own, syntaxes: [], ignoresFolders: true };
-  if ((major === 1 && minor <= lastLiteralMinor) || !(isShared || clients.includes('copilot-cli'))) return [literal];
+  if ((major === 1 && minor <= lastLiteralMinor) || !(isShared || clients.includes(copilotCli.id))) return [literal];
   const expanding: Dialect = { ...literal, syntaxes: ['braced'] };
   return major === 1 && minor < firstExpandingMinor ? [expanding, literal] : [expanding];
 }
 
 /** For a start that no one client asked for: whatever any client of the entry would do. */
 export function sharedDialect({ clients }: Declaration): Dialect {
-  const syntaxes = clients.flatMap((id) => clientWithId(id)?.variables ?? (['editor', 'env', 'braced'] as const));
-  return { syntaxes, expandsHome: syntaxes.includes('editor'), appendsPath: clients.join() === 'vscode' };
+  const syntaxes = clientsOf({ clients }).flatMap(
+    ({ variables }) => variables ?? (['editor', 'env', 'braced'] as const),
+  );
+  return { syntaxes, expandsHome: syntaxes.includes('editor'), appendsPath: clients.join() === vscodeClient.id };
 }

@@ -1,8 +1,8 @@
 import { isObject, valueAt, type Json, type JsonObject, type JsonPath } from '../base/json';
-import type { Member, Section, Source } from './client';
 import type { Declaration } from './model';
 import type { Places } from './places';
 import { membersOfMap, misplaced } from './sections';
+import type { Member, Section, Source } from './source';
 
 /** One of the files that a client merges field by field. */
 export type Layer = Pick<Source, 'file' | 'scope' | 'folder' | 'carrier'>;

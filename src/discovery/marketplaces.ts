@@ -1,8 +1,8 @@
 import { isArray, isObject, valueAt, type Json } from '../base/json';
-import type { Source } from './client';
 import type { Places } from './places';
 import { catalogueSource, pluginSources, type PluginLayout } from './plugins';
 import { expandHome } from './resolve';
+import type { Source } from './source';
 
 const catalogues = ['.claude-plugin', '.github/plugin', '.plugin', '.'].map((folder) => `${folder}/marketplace.json`);
 

@@ -91,7 +91,9 @@ export interface Declaration extends Subject {
   readonly entry: JsonObject;
   /** Whether the file starts the entry through `mcp-latch run`. */
   readonly wrapped: boolean;
-  /** Whether an entry of the user's shadows this one in Claude Code, to start it through the launcher. */
+  /** The id in our wrapper. It is another than `id` after a rename or a move, and the entry then counts as not wrapped. */
+  readonly wrapperId?: string;
+  /** Whether an entry of the user's shadows this one in its client, to start it through the launcher. */
   readonly overridden?: boolean;
   readonly launch: Launch;
   /** The `inputs` definitions that the entry refers to. */

@@ -2,11 +2,11 @@ import type { PlatformPath } from 'node:path';
 import { canonicalPath, UnreadableFile } from '../base/files';
 import type { Json } from '../base/json';
 import { pathsOf, type Machine } from '../base/machine';
-import type { Source } from './client';
+import { maxEntries, type ListOptions } from './listing';
 import type { Problem, Workspace } from './model';
 import type { Reader } from './reader';
-import { maxEntries, type ListOptions } from './listing';
 import { repositoryOf, type Repository } from './repository';
+import type { Source } from './source';
 
 const anyName = /^/;
 

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { isArray, isObject, valueAt, type Json, type JsonObject } from '../base/json';
-import type { Member, Section, Source } from './client';
 import type { Places } from './places';
 import { bareMap, membersOfMap } from './sections';
+import type { Member, Section, Source } from './source';
 
 /** How one client lays out a plugin. Paths are relative to the plugin's folder. */
 export interface PluginLayout {

@@ -1,5 +1,5 @@
 import { isObject, valueAt, type Json, type JsonObject, type JsonPath } from '../base/json';
-import type { Member, Section } from './client';
+import type { Member, Section } from './source';
 
 const usualKeys = ['mcpServers', 'servers'];
 

@@ -1,7 +1,7 @@
-import type { Source } from './client';
 import { editorUserFolders } from './editor-folders';
 import type { Places } from './places';
 import { unreadFile } from './sections';
+import type { Source } from './source';
 
 /** Places where guides tell people to declare servers, and where no client looks. */
 export function strayFiles(places: Places): Source[] {

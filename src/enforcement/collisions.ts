@@ -2,16 +2,22 @@ import { dirname } from 'node:path';
 import type { Assessment } from '../approval/survey';
 import { redactText } from '../audit/secrets';
 import { digest } from '../base/digest';
-import type { Subject } from '../discovery/model';
+import type { ClientList } from '../discovery/clients';
+import { listedName } from '../discovery/clients/deny-list';
 import { idOf } from '../discovery/declarations';
+import type { Subject } from '../discovery/model';
 import type { Collision, Ledger } from './ledger';
-import { listedName, type List } from './lists/list';
 import type { Looks } from './looks';
-import type { WantedEntry } from './plan';
+import { reaches, type WantedEntry } from './plan';
 import { mayStart } from './protect/coverage';
 
 /** The approved servers, in any folder, that share a name with an entry. */
-export function collisionsIn(list: List, wanted: Map<string, WantedEntry>, looks: Looks, ledger: Ledger): Collision[] {
+export function collisionsIn(
+  list: ClientList,
+  wanted: Map<string, WantedEntry>,
+  looks: Looks,
+  ledger: Ledger,
+): Collision[] {
   const causesNaming = (name: string): WantedEntry['causes'] =>
     wanted.get(digest(list.byName(name) ?? null))?.causes ?? [];
   if (wanted.size === 0) return [];
@@ -26,10 +32,10 @@ export function collisionsIn(list: List, wanted: Map<string, WantedEntry>, looks
   const collisions = new Map<string, Collision>();
   for (const server of [...inView, ...elsewhere].filter(({ verdict }) => verdict.status === 'approved')) {
     const { declaration } = server;
-    const name = listedName(declaration, list.client);
+    const name = listedName(declaration, list);
     for (const blocked of causesNaming(name)) {
       const editor = ledger.coverage[blocked.seenIn]?.editor;
-      if (!mayStart(server, list.client, editor) || !list.reaches(declaration, editor)) continue;
+      if (!mayStart(server, list.client, editor) || !reaches(list, declaration, editor)) continue;
       const approved = { id: declaration.id, name: redactText(name), file: declaration.file };
       const collision = { list: list.id, blocked, approved };
       collisions.set(collisionKey(collision), collision);

@@ -7,13 +7,12 @@ import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
 import { isObject, valueAt, type Json } from '../base/json';
 import type { Machine } from '../base/machine';
+import { fileLists, type ClientList } from '../discovery/clients';
 import { readLaunch } from '../discovery/launch';
 import { Reader } from '../discovery/reader';
 import { keyOf, readLedger, withLedger, type LedgerEntry, type LedgerList } from './ledger';
 import { bringInStep, recordOf } from './list-update';
 import { fileWriter } from './list-writer';
-import { fileLists } from './lists';
-import type { List } from './lists/list';
 import type { WantedEntry } from './plan';
 import { withGaps } from './protect/gaps';
 import { idsWithJournal, readJournal, writeJournal } from './protect/journal';
@@ -68,7 +67,7 @@ async function maskLists(machine: Machine): Promise<void> {
 }
 
 /** What the list holds, with each doubtful launch replaced by the names of its servers. */
-function byName({ entries }: LedgerList, list: List): Map<string, WantedEntry> {
+function byName({ entries }: LedgerList, list: ClientList): Map<string, WantedEntry> {
   const wanted = new Map<string, WantedEntry>();
   for (const entry of entries) {
     if (entry.causes.length === 0) wanted.set(keyOf(entry), { value: entry.value, causes: [] });

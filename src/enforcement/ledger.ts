@@ -7,10 +7,17 @@ import { isObject, type Json, type JsonPath } from '../base/json';
 import { withLock } from '../base/lock';
 import { storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
+import type { EditorTraits } from '../discovery/clients/deny-list';
+import type { Workspace } from '../discovery/model';
 import type { UndoStep } from './config-edit';
-import type { Coverage } from './lists/list';
 
 const formatVersion = 1;
+
+/** A workspace whose servers the lists answer for. */
+export interface Coverage {
+  readonly workspace: Workspace;
+  readonly editor?: EditorTraits;
+}
 
 /** A server, by as much as a message needs. A secret in its name is masked. */
 export interface Party {

@@ -1,11 +1,12 @@
 import { versionKey, type Assessment } from '../approval/survey';
 import { digest } from '../base/digest';
 import { visible } from '../base/visible';
+import type { ClientList } from '../discovery/clients';
+import { listedName } from '../discovery/clients/deny-list';
 import type { Places } from '../discovery/places';
 import { describeCollision } from './collisions';
 import { keyOf, type Ledger } from './ledger';
-import { readList } from './lists';
-import { listedName, type List } from './lists/list';
+import { readList } from './list-on-disk';
 
 /** What one list does right now. Its text has been made visible. */
 export interface ListState {
@@ -17,9 +18,9 @@ export interface ListState {
   readonly collisions: ReadonlyMap<string, string>;
 }
 
-export function stateOfList(list: List, ledger: Ledger, places: Places): ListState {
+export function stateOfList(list: ClientList, ledger: Ledger, places: Places): ListState {
   const file = list.file(places);
-  const isFile = list.client !== 'vscode';
+  const isFile = !list.isEditorSetting;
   const records = ledger.lists.filter(
     (record) => record.id === list.id && (record.file === file || (!isFile && !places.workspace.editorUserFolder)),
   );
@@ -35,7 +36,7 @@ export function stateOfList(list: List, ledger: Ledger, places: Places): ListSta
   }
   // An entry by name stops every later version too.
   const isNamed = ({ declaration }: Assessment): boolean =>
-    stopped.has(`${declaration.id} ${digest(list.byName(listedName(declaration, list.client)) ?? null)}`);
+    stopped.has(`${declaration.id} ${digest(list.byName(listedName(declaration, list)) ?? null)}`);
   const collisions = ledger.collisions.filter((collision) => collision.list === list.id);
   return {
     fault: onDisk.fault && visible(onDisk.fault),

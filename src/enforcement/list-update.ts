@@ -2,9 +2,9 @@ import { mask } from '../audit/secrets';
 import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
 import { canonicalJson } from '../base/json';
+import type { ClientList } from '../discovery/clients';
 import { keyOf, type Cause, type Ledger, type LedgerEntry, type LedgerList } from './ledger';
 import type { ListWriter } from './list-writer';
-import type { List } from './lists/list';
 import type { WantedEntry } from './plan';
 
 export interface ListOutcome {
@@ -17,7 +17,7 @@ export interface ListOutcome {
   readonly fault?: string;
 }
 
-export function recordOf(ledger: Ledger, { id, path }: Pick<List, 'id' | 'path'>, file: string): LedgerList {
+export function recordOf(ledger: Ledger, { id, path }: Pick<ClientList, 'id' | 'path'>, file: string): LedgerList {
   const known = ledger.lists.find((record) => record.id === id && record.file === file);
   return known ?? { id, file, path, entries: [], scaffold: [], created: [] };
 }

@@ -1,9 +1,7 @@
 import type { Assessment, Survey, Surveyor } from '../approval/survey';
 import { canonicalJson } from '../base/json';
-import type { ClientId, Workspace } from '../discovery/model';
-
-/** The clients that have a list. */
-const listedClients: readonly ClientId[] = ['vscode', 'claude-code', 'copilot-cli', 'gemini-cli'];
+import { listedClients } from '../discovery/clients';
+import type { Workspace } from '../discovery/model';
 
 export interface Look {
   readonly survey: Survey;

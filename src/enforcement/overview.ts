@@ -1,8 +1,8 @@
 import type { Assessment, Survey, Surveyor } from '../approval/survey';
 import { visible } from '../base/visible';
-import { clientLabels } from '../discovery/clients';
+import { clientLabels, fileLists } from '../discovery/clients';
 import { readLedger } from './ledger';
-import { fileLists, readList } from './lists';
+import { readList } from './list-on-disk';
 import { mayStart } from './protect/coverage';
 import { EnforcementStatus, notSynced, type Enforcement } from './status';
 

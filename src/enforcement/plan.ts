@@ -4,15 +4,21 @@ import { digest } from '../base/digest';
 import { canonicalPath } from '../base/files';
 import type { Json } from '../base/json';
 import { visible } from '../base/visible';
+import type { ClientList } from '../discovery/clients';
+import { listedName, type EditorTraits, type Whereabouts } from '../discovery/clients/deny-list';
 import { isOfProject } from '../discovery/model';
 import type { Places } from '../discovery/places';
-import { keyOf, type Cause, type Ledger, type Listed } from './ledger';
-import { listedName, type Coverage, type EditorTraits, type List } from './lists/list';
-import { ApprovedLaunches } from './lists/matcher';
+import { keyOf, type Cause, type Coverage, type Ledger, type Listed } from './ledger';
 import type { Looks } from './looks';
+import { ApprovedLaunches, denyingMatcher } from './matcher';
 import { mayStart } from './protect/coverage';
 import { recoverNames } from './recovery';
 import { approvedSiblingOf } from './worktrees';
+
+/** Whether an entry in the list would affect this server. */
+export function reaches(list: ClientList, { clients }: Whereabouts, editor: EditorTraits | undefined): boolean {
+  return clients.includes(list.client) && (!list.isEditorSetting || editor !== undefined);
+}
 
 export interface WantedEntry {
   /** Absent for an entry that is known only by its digest, which can be kept but not written. */
@@ -54,7 +60,7 @@ export class Planner {
   }
 
   /** By the digest of each entry. */
-  wantedIn(list: List, file: string): Map<string, WantedEntry> {
+  wantedIn(list: ClientList, file: string): Map<string, WantedEntry> {
     const wanted = new Map<string, WantedEntry>();
     for (const [seenIn, coverage] of Object.entries(this.ledger.coverage)) {
       for (const [listed, cause] of [...this.declared(list, coverage), ...this.unreadable(list, file, coverage)]) {
@@ -69,7 +75,12 @@ export class Planner {
   }
 
   /** Why an unapproved server that a list reaches is not put on it. */
-  whySkipped(list: List, server: Assessment, places: Places, editor: EditorTraits | undefined): string | undefined {
+  whySkipped(
+    list: ClientList,
+    server: Assessment,
+    places: Places,
+    editor: EditorTraits | undefined,
+  ): string | undefined {
     const isLifted = isLiftable(server) && this.lifted.has(versionKey(server));
     if (isLifted) return 'You lifted its block, to let an approved namesake start.';
     const reason = list.whyUntrusted?.(server.declaration, places, editor);
@@ -79,7 +90,7 @@ export class Planner {
       : `Denying it would stop its approved twin in the worktree ${visible(sibling)}.`;
   }
 
-  private *declared(list: List, coverage: Coverage): Generator<Demand> {
+  private *declared(list: ClientList, coverage: Coverage): Generator<Demand> {
     const { workspace, editor } = coverage;
     const { survey, servers } = this.looks.at(workspace);
     const belongs = (server: Assessment): boolean => !mayStart(server, list.client, editor);
@@ -89,20 +100,20 @@ export class Planner {
     for (const server of servers.values()) {
       const { declaration } = server;
       const { id, file, elsewhere } = declaration;
-      if (!belongs(server) || elsewhere !== undefined || !list.reaches(declaration, editor)) continue;
+      if (!belongs(server) || elsewhere !== undefined || !reaches(list, declaration, editor)) continue;
       if (list.isNeededFor?.(declaration, editor) === false) continue;
       const general = isOfProject(declaration) ? undefined : anywhere?.get(id);
       if (general && belongs(general)) continue;
       if (this.whySkipped(list, server, survey.places, editor) !== undefined) continue;
-      const name = listedName(declaration, list.client);
-      const value = list.byLaunch?.(declaration, this.approved) ?? list.byName(name);
+      const name = listedName(declaration, list);
+      const value = (list.takesLaunches ? denyingMatcher(declaration, this.approved) : undefined) ?? list.byName(name);
       const version = server.verdict.status === 'approved' ? undefined : versionKey(server);
       if (value !== undefined) yield [{ value }, { id, name, file, version }];
     }
   }
 
   /** A file that cannot be read is neither approved nor gone: what it caused stays, and what it may hold is added. */
-  private *unreadable(list: List, listFile: string, coverage: Coverage): Generator<Demand> {
+  private *unreadable(list: ClientList, listFile: string, coverage: Coverage): Generator<Demand> {
     const { survey, servers } = this.looks.at(coverage.workspace);
     const troubled = new Set(survey.discovery.problems.map(({ file }) => file));
     if (troubled.size === 0) return;
@@ -110,7 +121,7 @@ export class Planner {
     const recovered = new Set<string>();
     for (const { file, name, folder } of recoverNames(list.client, survey)) {
       const whereabouts = { clients: [list.client], folder };
-      if (!list.reaches(whereabouts, coverage.editor) || recovered.has(`${file}\0${name}`)) continue;
+      if (!reaches(list, whereabouts, coverage.editor) || recovered.has(`${file}\0${name}`)) continue;
       if (list.whyUntrusted?.(whereabouts, survey.places, coverage.editor) !== undefined) continue;
       recovered.add(`${file}\0${name}`);
       const value = list.byName(name);

@@ -1,11 +1,11 @@
 import type { Survey } from '../approval/survey';
 import { megabyte, readBytes } from '../base/files';
 import { isObject, valueAt, type Json } from '../base/json';
-import type { Source } from '../discovery/client';
 import { clientWithId } from '../discovery/clients';
 import { parseDocument } from '../discovery/formats';
 import type { ClientId } from '../discovery/model';
 import { membersOfMap } from '../discovery/sections';
+import type { Source } from '../discovery/source';
 
 export interface Recovered {
   readonly file: string;

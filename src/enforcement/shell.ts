@@ -3,6 +3,7 @@ import { megabyte, readBytes, statOf } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
 import { posixString } from '../base/posix-string';
 import { powerShellString } from '../base/powershell';
+import { heldPrograms } from '../discovery/clients';
 import type { Places } from '../discovery/places';
 import { shellLauncherPath } from '../protection/installation';
 import { removeEmptyFolders, rewriteFile } from './config-edit/file';
@@ -25,8 +26,6 @@ interface Dialect {
   client(program: string, launcher: string): string;
   path(folder: string): string;
 }
-
-export const shellPrograms = ['claude', 'copilot', 'gemini', 'codex'];
 
 const posix: Dialect = {
   // Git Bash spells a drive without the colon that would split PATH.
@@ -90,7 +89,7 @@ export function addToShells(machine: Machine, profiles: readonly ShellProfile[],
       const lines =
         feature === 'path'
           ? [dialect.path(dialect.quote(storePath(machine, 'bin')))]
-          : shellPrograms.map((program) => dialect.client(program, dialect.quote(launcher)));
+          : heldPrograms.map((program) => dialect.client(program, dialect.quote(launcher)));
       const block = ['', opening(feature), ...lines, closing(feature), ''];
       const created = rewriteFile(
         { file },

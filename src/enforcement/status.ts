@@ -2,15 +2,15 @@ import type { Assessment, Survey, Surveyor } from '../approval/survey';
 import { messageOf } from '../base/errors';
 import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
-import { clientLabels } from '../discovery/clients';
+import { clientLabels, clientWithId, editorList, fileLists, type ClientList } from '../discovery/clients';
+import { listedName, type EditorTraits } from '../discovery/clients/deny-list';
+import { vscodeClient } from '../discovery/clients/vscode';
+import { whyGateIsBlind } from '../discovery/clients/vscode/deny-list';
 import type { ClientId, Declaration } from '../discovery/model';
 import { helperOnDisk } from './agent-host/registration';
 import { isDisabledInConfig } from './disable';
 import { readLedger, type Ledger } from './ledger';
 import { stateOfList, type ListState } from './list-state';
-import { fileLists } from './lists';
-import { listedName, type EditorTraits, type List } from './lists/list';
-import { vscodeDenyList, whyGateIsBlind } from './lists/vscode';
 import { Looks } from './looks';
 import { Planner } from './plan';
 import { agentHost, loaderVariableOf, whyHeld } from './protect/coverage';
@@ -52,16 +52,7 @@ export interface EditorState {
   readonly whyNoSetting?: string;
 }
 
-/** These start their servers inside the editor's extension host. */
-const hostedClients: readonly ClientId[] = ['cline', 'roo-code', 'continue'];
-
-const askingClients: Readonly<Record<ClientId, string>> = {
-  cursor: 'Cursor asks after each change, but does not know what you decided here.',
-  'visual-studio': 'Visual Studio asks after a change, but trusts a server at first sight.',
-};
-
 export const notSynced = 'The deny lists are off. Finish the first review in the editor, or run "mcp-latch sync".';
-const onlyThroughExec = 'Codex has no deny list that a repository cannot undo. Start it with "mcp-latch exec".';
 const unseenGate = 'The extension blocks at launch; the command line cannot see whether it runs.';
 const noHelper = 'No local VS Code has registered its policy helper, which takes a version such as 1.151.';
 const helperLimits = 'In Copilot chats. A change during a chat can start before the next check.';
@@ -74,7 +65,7 @@ const byList = (detail?: string): Row => ({ how: "by the client's deny list", bl
 
 /** Make one for each snapshot: it reads the ledger and each list once, when first asked. */
 export class EnforcementStatus {
-  private readonly states = new Map<List, ListState>();
+  private readonly states = new Map<ClientList, ListState>();
   private helper: AgentHostState | undefined;
   private loaded: { readonly ledger: Ledger; readonly planner: Planner } | undefined;
 
@@ -89,7 +80,7 @@ export class EnforcementStatus {
     const { clients, carrier } = server.declaration;
     const rows = clients.map((client) => ({ client, label: clientLabels([client]), ...this.row(client, server) }));
     const state = this.editor ? this.editor.agentHost : (this.helper ??= stateOnDisk(this.surveyor.machine));
-    if (!state || !clients.includes('vscode') || (carrier === 'launch' && server.verdict.status === 'approved'))
+    if (!state || !clients.includes(vscodeClient.id) || (carrier === 'launch' && server.verdict.status === 'approved'))
       return rows;
     return [...rows, { ...agentHost, ...(this.always(server.declaration) ?? inAgentHost(server, state)) }];
   }
@@ -107,33 +98,29 @@ export class EnforcementStatus {
     const always = this.always(declaration);
     if (always) return always;
     if (list) return this.inList(list, server);
-    if (client === 'vscode') return this.inEditor(server);
-    if (client === 'codex') return watching(onlyThroughExec);
-    if (
-      hostedClients.includes(client) &&
-      declaration.launch.transport === 'stdio' &&
-      this.editor?.gate.mode === 'blocking'
-    ) {
+    if (client === vscodeClient.id) return this.inEditor(server);
+    const { label = client, terminal, extensionFolder, asksItself } = clientWithId(client) ?? {};
+    if (terminal?.hold)
+      return watching(`${label} has no deny list that a repository cannot undo. Start it with "mcp-latch exec".`);
+    if (extensionFolder && declaration.launch.transport === 'stdio' && this.editor?.gate.mode === 'blocking')
       return atLaunch('Only when the extension starts it inside this window.');
-    }
-    const asks = askingClients[client];
-    if (asks !== undefined) return { how: 'the client asks itself', blocks: false, detail: asks };
-    return watching(`${clientLabels([client])} has no deny list. "Disable in Config" in the panel stops the server.`);
+    if (asksItself !== undefined) return { how: 'the client asks itself', blocks: false, detail: asksItself };
+    return watching(`${label} has no deny list. "Disable in Config" in the panel stops the server.`);
   }
 
   private inEditor(server: Assessment): Row {
     const { editor } = this;
     const blindSpot = whyGateIsBlind(server.declaration);
     if (editor?.gate.mode === 'blocking' && blindSpot === undefined) return atLaunch();
-    if (this.stateOf(vscodeDenyList).isListed(server)) return byList(blindSpot);
+    if (this.stateOf(editorList).isListed(server)) return byList(blindSpot);
     if (!editor) return { ...watching(unseenGate), isUnknown: true };
     const cause = blindSpot ?? editor.gate.detail;
     if (!editor.traits || editor.gate.mode === 'testing') return watching(cause);
-    const row = editor.whyNoSetting === undefined ? this.inList(vscodeDenyList, server) : watching(editor.whyNoSetting);
+    const row = editor.whyNoSetting === undefined ? this.inList(editorList, server) : watching(editor.whyNoSetting);
     return { ...row, detail: `${cause} ${row.detail ?? ''}`.trim() };
   }
 
-  private inList(list: List, server: Assessment): Row {
+  private inList(list: ClientList, server: Assessment): Row {
     const { fault, writeFault, isListed, collisions } = this.stateOf(list);
     const { id } = server.declaration;
     if (fault !== undefined) return watching(fault);
@@ -148,19 +135,19 @@ export class EnforcementStatus {
     if (held === undefined) return byList(collisions.get(id));
     const skipped = planner.whySkipped(list, server, this.survey.places, this.editor?.traits);
     if (skipped !== undefined) return { ...watching(skipped), isSpared: true };
-    if (list.byName(listedName(server.declaration, list.client)) === undefined) {
+    if (list.byName(listedName(server.declaration, list)) === undefined) {
       return watching('The deny list cannot take its name. Rename it.');
     }
     return watching('It is not on the deny list yet. Run "mcp-latch sync".');
   }
 
-  private stateOf(list: List): ListState {
+  private stateOf(list: ClientList): ListState {
     const state = this.states.get(list) ?? this.read(list);
     this.states.set(list, state);
     return state;
   }
 
-  private read(list: List): ListState {
+  private read(list: ClientList): ListState {
     try {
       return stateOfList(list, this.load().ledger, this.survey.places);
     } catch (error) {

@@ -1,16 +1,15 @@
 import type { Surveyor } from '../approval/survey';
 import { UserError } from '../base/errors';
 import type { Machine } from '../base/machine';
+import { editorList, fileLists, type ClientList } from '../discovery/clients';
 import type { Workspace } from '../discovery/model';
 import { Places } from '../discovery/places';
 import { Reader } from '../discovery/reader';
 import { collisionKey, collisionsIn } from './collisions';
-import { withLedger, type Collision, type Ledger } from './ledger';
+import { withLedger, type Collision, type Coverage, type Ledger } from './ledger';
+import { readList } from './list-on-disk';
 import { bringInStep, recordOf, type ListOutcome } from './list-update';
 import { fileWriter, type ListWriter } from './list-writer';
-import { fileLists, readList } from './lists';
-import type { Coverage, List } from './lists/list';
-import { vscodeDenyList } from './lists/vscode';
 import { Looks } from './looks';
 import { coverageKey, Planner, withoutFolders } from './plan';
 
@@ -18,7 +17,7 @@ const maxLifted = 1000;
 
 /** A list that only a running editor can write. */
 export interface EditorList {
-  readonly list: List;
+  readonly list: ClientList;
   readonly writer: ListWriter;
 }
 
@@ -95,7 +94,7 @@ export function undoLists(machine: Machine, ofEditor: readonly EditorList[] = []
 
 /** Takes our entries off one list in an editor's settings. Returns whether the list itself was our doing. */
 export function undoList(machine: Machine, id: string, workspace: Workspace, writer: ListWriter): Promise<boolean> {
-  const file = vscodeDenyList.file(new Places(machine, workspace, new Reader()));
+  const file = editorList.file(new Places(machine, workspace, new Reader()));
   return withLedger(machine, async (ledger, save) => {
     const record = ledger.lists.find((list) => list.id === id && list.file === file);
     if (!record) return false;
@@ -113,7 +112,7 @@ export function liftBlocks(machine: Machine, versions: readonly string[]): Promi
   });
 }
 
-function faultOnDisk(list: List, machine: Machine): string | undefined {
+function faultOnDisk(list: ClientList, machine: Machine): string | undefined {
   if (!fileLists.includes(list)) return undefined;
   const places = new Places(machine, { folders: [] }, new Reader());
   return readList(list, places).fault;

@@ -1,13 +1,12 @@
 // The extensions of Claude Code and Codex start their command line from the extension host.
 import type { ChildProcess } from 'node:child_process';
 import { Writable } from 'node:stream';
-import { Surveyor } from '../approval/survey';
 import type { Store } from '../approval/store';
+import { Surveyor } from '../approval/survey';
 import { redactText } from '../audit/secrets';
 import { messageOf, UserError } from '../base/errors';
 import { inert } from '../base/visible';
-import { AppServerRequests } from '../enforcement/exec/codex-app-server';
-import { holdRun, recordBlocks } from '../enforcement/exec/hold';
+import { holdRun, recordBlocks, runOf } from '../enforcement/exec/hold';
 import { Invocation, type Load } from '../enforcement/exec/invocation';
 import { settled } from '../enforcement/exec/settled';
 import { splitLines, tooLarge } from '../protection/relay/framing';
@@ -28,7 +27,8 @@ export class ClientSpawns {
   /** Calls `start` with the arguments to use. Throws if the client cannot be kept from starting what it must not. */
   spawn({ argv: [program = '', ...args], cwd, env }: StdioAttempt, child: ChildProcess, start: Start): void {
     const invocation = new Invocation(program, args, cwd);
-    if (!invocation.client?.hold || invocation.startsNoServer) {
+    const terminal = invocation.client?.terminal;
+    if (!terminal?.hold || invocation.startsNoServer) {
       start(args);
       return;
     }
@@ -45,12 +45,11 @@ export class ClientSpawns {
     child.once('close', run.cleanUp).once('error', run.cleanUp);
     start(run.args);
 
-    if (invocation.client.id !== 'codex' || !args.includes('app-server')) return;
-    const requests = new AppServerRequests(load, {
-      decide: (folders) => this.reporting(invocation, () => decide(folders)),
-      open: () => [cwd, ...this.window.folders()],
+    const rewrite = terminal.rewriteInput?.(args, runOf(load), {
+      decide: (folders) => runOf(this.reporting(invocation, () => decide(folders))),
+      openFolders: () => [cwd, ...this.window.folders()],
     });
-    rewriteInput(child, (line) => requests.rewrite(line));
+    if (rewrite) rewriteInput(child, rewrite);
   }
 
   private decide(invocation: Invocation, surveyor: Surveyor, folders?: readonly string[]): Load {

@@ -1,33 +1,29 @@
-// Cline, Roo Code and Continue have no deny list, but start their servers from inside the extension host.
+// Some clients are extensions that have no deny list, but start their servers from inside the extension host.
 import { recordEvent } from '../approval/history';
 import type { Survey, Surveyor } from '../approval/survey';
 import { redactText } from '../audit/secrets';
 import { inert } from '../base/visible';
-import type { ClientId, Declaration, Workspace } from '../discovery/model';
+import { clients } from '../discovery/clients';
+import type { Declaration, Workspace } from '../discovery/model';
 import { interpolate } from '../discovery/variables';
 import { mayStart, whyHeld } from '../enforcement/protect/coverage';
 import { latestSurvey } from './latest-survey';
 import { allFit, unknown } from './pattern';
 
-/** By the start of the folder that each extension is installed in. */
-const extensions: readonly (readonly [ClientId, RegExp])[] = [
-  ['cline', /[\\/]saoudrizwan\.(claude-dev|cline-nightly)-\d/i],
-  ['roo-code', /[\\/]rooveterinaryinc\.roo-(cline|code-nightly)-\d/i],
-  ['continue', /[\\/]continue\.continue-\d/i],
-];
+const extensions = clients.filter(({ extensionFolder }) => extensionFolder);
 
 /** Refuses what matches an unapproved declaration. These extensions also run git and the user's commands, which pass. */
 export class HostedLaunches {
   private readonly currentSurvey: () => Survey;
 
   constructor(surveyor: () => Surveyor, workspace: () => Workspace) {
-    const readBy = extensions.map(([client]) => client);
+    const readBy = extensions.map(({ id }) => id);
     this.currentSurvey = latestSurvey(surveyor, () => ({ workspace: workspace(), readBy }));
   }
 
   /** `callers` holds the files on the stack of a spawn. Returns why it may not go ahead, if it may not. */
   refusal(callers: string, argv: readonly string[]): string | undefined {
-    const [client] = extensions.find(([, folder]) => folder.test(callers)) ?? [];
+    const client = extensions.find(({ extensionFolder }) => extensionFolder?.test(callers))?.id;
     if (client === undefined) return undefined;
     const survey = this.currentSurvey();
     const blocker = survey.declarations

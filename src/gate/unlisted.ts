@@ -1,6 +1,7 @@
 import { fingerprintOf } from '../approval/fingerprint';
 import type { JsonObject } from '../base/json';
 import { pathsOf, type Machine } from '../base/machine';
+import { vscodeClient } from '../discovery/clients/vscode';
 import { idOf } from '../discovery/declarations';
 import { parseDocument } from '../discovery/formats';
 import { readLaunch } from '../discovery/launch';
@@ -30,7 +31,7 @@ function declareLaunch(entry: JsonObject, file: string, name: string): Declarati
     ...subject,
     id: idOf(subject),
     scope: 'user',
-    clients: ['vscode'],
+    clients: [vscodeClient.id],
     carrier: 'launch',
     document: parseDocument('launch.json', JSON.stringify(entry)),
     path: [],

@@ -1,5 +1,6 @@
 import { UserError } from '../base/errors';
 import { isArray, isObject, valueAt, type JsonObject } from '../base/json';
+import { vscodeClient } from '../discovery/clients/vscode';
 import type { Declaration, Discovery } from '../discovery/model';
 import { editConfig } from '../enforcement/config-edit';
 import { convert, type Conversion, type Target } from './convert';
@@ -11,7 +12,7 @@ export interface Candidate {
 }
 
 export function isImportable({ clients, carrier, elsewhere, fault }: Declaration): boolean {
-  const isOfOther = clients.some((client) => client !== 'vscode');
+  const isOfOther = clients.some((client) => client !== vscodeClient.id);
   return isOfOther && carrier === undefined && elsewhere === undefined && fault === undefined;
 }
 

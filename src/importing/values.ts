@@ -6,6 +6,7 @@ import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
 import type { JsonObject } from '../base/json';
 import { clientWithId } from '../discovery/clients';
+import { vscodeClient } from '../discovery/clients/vscode';
 import type { Declaration } from '../discovery/model';
 import { interpolate, referencesIn, type Reference } from '../discovery/variables';
 import type { Target } from './convert';
@@ -39,7 +40,7 @@ export class Values {
     private readonly inputIds: Set<string>,
     private readonly copied: ReadonlySet<string>,
   ) {
-    const others = declaration.clients.filter((client) => client !== 'vscode');
+    const others = declaration.clients.filter((client) => client !== vscodeClient.id);
     this.expanded = new Set(others.flatMap((client) => clientWithId(client)?.variables ?? ['braced', 'env']));
     this.homeFolder = declaration.folder === target.folder ? undefined : declaration.folder;
   }

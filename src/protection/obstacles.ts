@@ -1,5 +1,5 @@
-import { ignoredKeys } from '../approval/fingerprint';
 import { programsOf } from '../audit/unwrap';
+import { ignoredKeys } from '../discovery/ignored-keys';
 import type { Declaration } from '../discovery/model';
 import { remoteKeys } from '../discovery/wrapper';
 

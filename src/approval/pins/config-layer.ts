@@ -1,16 +1,13 @@
 import { isCodeLoadingVariable } from '../../audit/code-loading';
 import { isObject, type Json } from '../../base/json';
-import { clientWithId } from '../../discovery/clients';
-import { ignoredKeys } from '../fingerprint';
-import type { PinFinder, PinValue } from './pin';
+import { ignoredKeys } from '../../discovery/ignored-keys';
+import type { ClientPinFinder, PinValue } from './pin';
 
 /** What a stronger config file, such as a project's `.codex/config.toml`, merges into the entry. */
-export const configLayer: PinFinder = (declaration, places) =>
-  declaration.clients.flatMap((id) => {
-    const layers = clientWithId(id)?.layers;
-    const alterations = layers ? places.once(layers, () => layers(places)).alterationsOf(declaration) : [];
-    return alterations.map(({ file, entry }) => ({ kind: 'repository-input', file, values: valuesOf(entry) }));
-  });
+export const configLayer: ClientPinFinder = ({ layers }, declaration, places) => {
+  const alterations = layers ? places.once(layers, () => layers(places)).alterationsOf(declaration) : [];
+  return alterations.map(({ file, entry }) => ({ kind: 'repository-input', file, values: valuesOf(entry) }));
+};
 
 function valuesOf(entry: Json | undefined): PinValue[] {
   return Object.entries(isObject(entry) ? entry : {}).flatMap(([key, value = null]): PinValue[] => {

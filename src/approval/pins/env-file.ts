@@ -16,9 +16,9 @@ export const envFile: PinFinder = (declaration, places) => {
   });
 };
 
-/** Gemini CLI loads the repository's `.env` unasked, and fills in the entry's references from it. */
-export const geminiEnvFile: PinFinder = (declaration, places) => {
-  const files = ['.gemini/.env', '.env'].flatMap((name) => filesFoundFrom(places.folders, name, places));
+/** A client may load the repository's `.env` unasked, and fill in the entry's references from it. */
+export const clientEnvFiles: ClientPinFinder = ({ pins }, declaration, places) => {
+  const files = (pins?.envFiles ?? []).flatMap((name) => filesFoundFrom(places.folders, name, places));
   return files.map((file) => {
     // A Python virtual environment is often a folder named .env.
     const text = places.reader.isFolder(file) ? undefined : envText(file, places);

@@ -1,27 +1,19 @@
 import { programsOf } from '../../audit/unwrap';
-import type { ClientId, Declaration } from '../../discovery/model';
+import { clientsOf } from '../../discovery/clients';
+import type { Declaration } from '../../discovery/model';
 import type { Places } from '../../discovery/places';
-import { claudeProjectEnv } from './claude-project-env';
 import { clientSandbox } from './client-sandbox';
 import { configLayer } from './config-layer';
-import { envFile, geminiEnvFile } from './env-file';
+import { clientEnvFiles, envFile } from './env-file';
 import { packageRegistry } from './package-registry';
 import { packageScript } from './package-script';
 import { digestOfPins, pinsIn, type Pin, type PinFinder, type PinnedFile, type Pins } from './pin';
 import { referencedFile } from './referenced-file';
 import { script } from './script';
+import { settingsEnv } from './settings-env';
 import { workspaceSetting } from './workspace-setting';
 
-/** What a client feeds in by itself. */
-const ofClient: Readonly<Partial<Record<ClientId, readonly PinFinder[]>>> = {
-  vscode: [workspaceSetting],
-  cursor: [workspaceSetting],
-  'claude-code': [claudeProjectEnv],
-  'gemini-cli': [geminiEnvFile],
-  codex: [configLayer],
-  opencode: [configLayer, referencedFile],
-  windsurf: [referencedFile],
-};
+const ofClient = [workspaceSetting, settingsEnv, clientEnvFiles, configLayer, referencedFile];
 const ofEntry = [envFile, clientSandbox];
 const ofPrograms = [packageRegistry, packageScript, script];
 
@@ -39,7 +31,8 @@ export function pinsOf(declaration: Declaration, places: Places): Pins {
     for (const pin of places.once(pinned, () => pinsIn(pinned, places))) found.set(`${pin.file} ${pin.digest}`, pin);
   };
   const run = (find: PinFinder): void => find(declaration, places).forEach(add);
-  declaration.clients.forEach((client) => ofClient[client]?.forEach(run));
+  for (const client of clientsOf(declaration))
+    ofClient.forEach((find) => find(client, declaration, places).forEach(add));
   ofEntry.forEach(run);
   const programs = programsOf(declaration.launch);
   ofPrograms.forEach((find) => programs.forEach((program) => find(program, declaration, places).forEach(add)));

@@ -4,6 +4,7 @@ import { redactText } from '../../audit/secrets';
 import type { Program } from '../../audit/unwrap';
 import { digest } from '../../base/digest';
 import { canonicalJson, type Json } from '../../base/json';
+import type { Client } from '../../discovery/clients/client';
 import type { Declaration, Launch } from '../../discovery/model';
 import type { Places } from '../../discovery/places';
 
@@ -52,6 +53,9 @@ export interface PinnedFile {
 
 /** Throws `UnreadableFile` when a file that could hold a pin cannot be read. */
 export type PinFinder = (declaration: Declaration, places: Places) => readonly PinnedFile[];
+
+/** Like `PinFinder`, for what one of the entry's clients feeds in by itself. */
+export type ClientPinFinder = (client: Client, declaration: Declaration, places: Places) => readonly PinnedFile[];
 
 /** Like `PinFinder`, for one of the programs that the entry starts. */
 export type ProgramPinFinder = (program: Program, declaration: Declaration, places: Places) => readonly PinnedFile[];

@@ -1,10 +1,11 @@
 import { referencesBelow } from '../../discovery/inputs';
-import { whatDecidesTheLaunch, type PinFinder } from './pin';
+import { whatDecidesTheLaunch, type ClientPinFinder } from './pin';
 import { contentOf } from './script';
 import { pathsMeantBy } from './working-folders';
 
 /** Windsurf's `${file:…}` and OpenCode's `{file:…}` put the content of a file into the command. */
-export const referencedFile: PinFinder = (declaration, places) => {
+export const referencedFile: ClientPinFinder = ({ variables }, declaration, places) => {
+  if (!variables?.some((syntax) => syntax === 'file' || syntax === 'unprefixed')) return [];
   const { file, launch } = declaration;
   return referencesBelow(whatDecidesTheLaunch(launch))
     .filter(({ readsFile }) => readsFile)

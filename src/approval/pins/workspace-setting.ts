@@ -1,10 +1,11 @@
 import type { Json } from '../../base/json';
 import { referencesBelow } from '../../discovery/inputs';
 import { workspaceSettings } from '../../discovery/resolve';
-import type { PinFinder, PinnedFile } from './pin';
+import type { ClientPinFinder, PinnedFile } from './pin';
 
 /** The workspace's value for each `${config:…}` that the entry reaches. */
-export const workspaceSetting: PinFinder = ({ entry, inputs, document }, places) => {
+export const workspaceSetting: ClientPinFinder = ({ pins }, { entry, inputs, document }, places) => {
+  if (!pins?.editorSettings) return [];
   // Most files have no such reference. An escape could spell one.
   if (!places.once(document, () => /\$\{config:|\\[xuU\r\n]/.test(document.text))) return [];
   const keysIn = (value: Json): string[] =>

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { needsDecision } from '../../approval/survey';
+import { clientLabels, fileLists } from '../../discovery/clients';
 import { readLedger } from '../../enforcement/ledger';
 import { EnforcementStatus, type Enforcement } from '../../enforcement/status';
 import { noteInstallation } from '../../enforcement/uninstall';
@@ -82,7 +83,7 @@ async function remindOfSetup(latch: Latch, { servers }: Snapshot): Promise<void>
   const isReviewOver = servers.some(({ record }) => record) && !servers.some(needsDecision);
   if (panelSlots.isVisible || globalState.get(remindedKey) || !isReviewOver || !needsSetup(latch)) return;
   await globalState.update(remindedKey, true);
-  const message = 'MCP Latch can also block unapproved servers in Claude Code, Copilot and Gemini CLI.';
+  const message = `MCP Latch can also block unapproved servers in ${clientLabels(fileLists.map(({ client }) => client))}.`;
   if (await vscode.window.showInformationMessage(message, 'Set Up')) {
     await vscode.commands.executeCommand('mcpLatch.setUpEnforcement');
   }

@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import { redactText } from '../../audit/secrets';
 import { messageOf } from '../../base/errors';
 import { inert } from '../../base/visible';
+import { editorList } from '../../discovery/clients';
 import { readLedger } from '../../enforcement/ledger';
-import { vscodeDenyList } from '../../enforcement/lists/vscode';
 import type { EditorState } from '../../enforcement/status';
 import { syncLists, undoLists, type SyncResult } from '../../enforcement/sync';
 import { SyncLoop } from '../../enforcement/sync-loop';
@@ -57,7 +57,7 @@ export class ListKeeper {
     if (this.whyNoLists() !== undefined) return undefined;
     const { isReviewed, lists } = readLedger(latch.machine);
     // For a gate that was moved away, the editor's own list stands in unasked, and is emptied again afterwards.
-    const standsIn = isMoved() || lists.some(({ id }) => id === vscodeDenyList.id);
+    const standsIn = isMoved() || lists.some(({ id }) => id === editorList.id);
     if (!isReviewed && !standsIn) return undefined;
     const coverage = { workspace: latch.workspace(), editor: traitsOf(latch) };
     const result = await syncLists(latch.surveyor, coverage, {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { counted, inert } from '../../base/visible';
+import { editorList } from '../../discovery/clients';
 import { collisionKey, describeCollision, distinctCollisions } from '../../enforcement/collisions';
 import { withLedger } from '../../enforcement/ledger';
-import { vscodeDenyList } from '../../enforcement/lists/vscode';
 import type { ListOutcome } from '../../enforcement/list-update';
 import { liftBlocks } from '../../enforcement/sync';
 import type { Latch } from '../latch';
@@ -39,7 +39,7 @@ export async function announceCollisions(latch: Latch, sync: () => Promise<void>
 
 /** VS Code blames an organization for what its list blocks. */
 export async function explainPolicyMessage({ context }: Latch, lists: readonly ListOutcome[]): Promise<void> {
-  const [first] = lists.find(({ id }) => id === vscodeDenyList.id)?.added ?? [];
+  const [first] = lists.find(({ id }) => id === editorList.id)?.added ?? [];
   if (!first || context.workspaceState.get(explainedKey)) return;
   await context.workspaceState.update(explainedKey, true);
   const until =

@@ -1,16 +1,14 @@
 import * as vscode from 'vscode';
 import { inert, visible } from '../../base/visible';
+import { editorList, fileLists, heldPrograms } from '../../discovery/clients';
 import { Places } from '../../discovery/places';
 import { Reader } from '../../discovery/reader';
 import { withLedger } from '../../enforcement/ledger';
-import { fileLists } from '../../enforcement/lists';
-import { vscodeDenyList } from '../../enforcement/lists/vscode';
 import {
   addToShells,
   hasShellFeature,
   removeFromShells,
   shellProfiles,
-  shellPrograms,
   type ShellFeature,
 } from '../../enforcement/shell';
 import { installLauncher } from '../../protection/installation';
@@ -25,7 +23,7 @@ function placesOf(latch: Latch): Places {
 /** The last step of the first review. Each choice names the files that it edits. */
 export function setupChoices(latch: Latch): SetupChoice[] {
   const places = placesOf(latch);
-  const userSettings = hasServerLists(latch) ? [vscodeDenyList.file(places)] : [];
+  const userSettings = hasServerLists(latch) ? [editorList.file(places)] : [];
   const profiles = shellProfiles(places);
   return [
     {
@@ -37,7 +35,7 @@ export function setupChoices(latch: Latch): SetupChoice[] {
     },
     {
       id: 'shell',
-      label: `Check before ${shellPrograms.join(', ')} start in a terminal`,
+      label: `Check before ${heldPrograms.join(', ')} start in a terminal`,
       detail: 'Sends these commands through "mcp-latch exec", which also works while no editor is open.',
       files: profiles.map(({ file }) => file),
       checked: profiles.some(({ file }) => hasShellFeature(file, 'clients')),

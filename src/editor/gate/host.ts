@@ -1,17 +1,10 @@
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
+import { clients } from '../../discovery/clients';
+import { vscodeClient } from '../../discovery/clients/vscode';
 import type { ClientId } from '../../discovery/model';
 import type { Host } from '../../gate/attempt';
 import type { Latch } from '../latch';
-
-/** VS Code's names for the clients whose entries it can be told to start too. */
-const importable: Readonly<Record<string, ClientId>> = {
-  'claude-desktop': 'claude-desktop',
-  copilot: 'copilot-cli',
-  'cursor-global': 'cursor',
-  'cursor-workspace': 'cursor',
-  windsurf: 'windsurf',
-};
 
 export function hostOf({ context }: Latch): Host {
   return {
@@ -30,8 +23,6 @@ export function clientsStartedHere(): ClientId[] {
   const enabled = vscode.workspace
     .getConfiguration()
     .get<boolean | Record<string, boolean>>('chat.mcp.discovery.enabled');
-  const imported = Object.entries(importable).filter(([source]) =>
-    typeof enabled === 'object' ? enabled[source] : enabled,
-  );
-  return ['vscode', ...imported.map(([, client]) => client)];
+  const isImported = (source: string): boolean | undefined => (typeof enabled === 'object' ? enabled[source] : enabled);
+  return [vscodeClient, ...clients.filter(({ importedAs }) => importedAs?.some(isImported))].map(({ id }) => id);
 }

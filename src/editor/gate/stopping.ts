@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 import { decide } from '../../approval/decide';
 import type { Assessment } from '../../approval/survey';
 import { canonicalPath } from '../../base/files';
+import { vscodeClient } from '../../discovery/clients/vscode';
 import type { Declaration } from '../../discovery/model';
 import { killDescendants, measureTree } from '../../protection/process/tree';
 import type { Latch } from '../latch';
@@ -78,6 +79,6 @@ export function editorIdOf({ file, name, scope, clients }: Declaration): string 
     if (file === join(folder, '.mcp.json')) return `workspace-dot-mcp.${index}.${name}`;
   }
   if (workspaceFile && file === canonicalPath(workspaceFile.fsPath)) return `mcp.config.workspace.${name}`;
-  if (scope !== 'user' || !clients.includes('vscode') || basename(file) !== 'mcp.json') return undefined;
+  if (scope !== 'user' || !clients.includes(vscodeClient.id) || basename(file) !== 'mcp.json') return undefined;
   return `mcp.config.${vscode.env.remoteName === undefined ? 'usrlocal' : 'usrremote'}.${name}`;
 }

@@ -7,7 +7,7 @@ import { messageOf } from '../../base/errors';
 import { inert, visible } from '../../base/visible';
 import { referencesBelow } from '../../discovery/inputs';
 import type { Declaration } from '../../discovery/model';
-import { coverageOf, describeGap, isRewritable, routeOf } from '../../enforcement/protect/coverage';
+import { coverageOf, describeGap, isRewritable, overridingClient, routeOf } from '../../enforcement/protect/coverage';
 import { CannotGuard, ProtectionToggle } from '../../enforcement/protect/toggle';
 import { readNotices } from '../../protection/notice-store';
 import { whyCannotGuard } from '../../protection/obstacles';
@@ -15,8 +15,8 @@ import type { Ask } from '../../protection/resolve';
 import { whyNoSandbox } from '../../protection/sandbox/support';
 import { openNotices, pinnedTools, withheldOf } from '../../protection/withheld';
 import type { Server } from '../../snapshot/snapshot';
-import { editorIdOf } from '../gate/stopping';
 import { agentHostState } from '../agent-host/state';
+import { editorIdOf } from '../gate/stopping';
 import type { Latch } from '../latch';
 import { panelSlots } from '../panel/slots';
 import type { ProtectionMessage } from './messages';
@@ -153,7 +153,7 @@ function editToMake(declaration: Declaration): string | undefined {
   const route = declaration.wrapped || declaration.overridden ? undefined : routeOf(declaration);
   const edits = {
     entry: `Rewrites its entry in ${visible(declaration.file)}.`,
-    override: 'Adds an entry of your own for Claude Code.',
+    override: `Adds an entry of your own for ${overridingClient(declaration)?.label ?? ''}.`,
   };
   return route && edits[route];
 }

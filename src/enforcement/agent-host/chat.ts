@@ -1,6 +1,8 @@
 // Which servers a chat in the agent host may not have.
 import { isPending, type Assessment, type Survey, type Surveyor } from '../../approval/survey';
 import { canonicalPath } from '../../base/files';
+import { copilotCli } from '../../discovery/clients/copilot-cli';
+import { vscodeClient } from '../../discovery/clients/vscode';
 import type { ClientId, Declaration, Workspace } from '../../discovery/model';
 import { Places } from '../../discovery/places';
 import { Reader } from '../../discovery/reader';
@@ -27,8 +29,8 @@ export interface ChatRuling {
 }
 
 /** The runtime reads Copilot's files itself, and the editor hands it the rest. */
-export function clientsInChat(ofEditor: readonly ClientId[] = ['vscode']): ClientId[] {
-  return [...new Set([...ofEditor, 'copilot-cli'])];
+export function clientsInChat(ofEditor: readonly ClientId[] = [vscodeClient.id]): ClientId[] {
+  return [...new Set([...ofEditor, copilotCli.id])];
 }
 
 /** Why a chat would be refused this server. Undefined too for one that it would not load. */
@@ -39,7 +41,9 @@ export function whyHeldInChat(
 ): string | undefined {
   const { declaration } = server;
   const readers = declaration.clients.filter((client) => clients.includes(client));
-  const isLoaded = readers.some((client) => client !== 'vscode' || !isOfOtherEditor(declaration, editorUserFolder));
+  const isLoaded = readers.some(
+    (client) => client !== vscodeClient.id || !isOfOtherEditor(declaration, editorUserFolder),
+  );
   return isLoaded && declaration.elsewhere === undefined && declaration.carrier !== 'launch'
     ? whyHeld(server, agentHost.client)
     : undefined;

@@ -1,6 +1,7 @@
 // Where the characters go. Each insertion here is undone, byte for byte, by the matching removal.
 import { isArray, isObject, valueAt, type Json, type JsonPath } from '../../base/json';
 import type { Document, Span } from '../../discovery/document';
+import { tomlKey, tomlValue } from '../../discovery/toml-text';
 
 export interface Splice extends Span {
   readonly text: string;
@@ -123,17 +124,6 @@ function written({ format, text }: Document, { key, value }: Addition, lead: str
   if (format === 'toml') return (key === undefined ? '' : `${tomlKey(key)} = `) + tomlValue(value);
   const body = lead === ' ' ? JSON.stringify(value) : JSON.stringify(value, null, indentUnitOf(text));
   return (key === undefined ? '' : `${JSON.stringify(key)}: `) + body.replaceAll('\n', lead);
-}
-
-export function tomlValue(value: Json | undefined): string {
-  if (isArray(value)) return `[${value.map(tomlValue).join(', ')}]`;
-  if (!isObject(value)) return JSON.stringify(value).replaceAll('\x7f', '\\u007f');
-  const pairs = Object.entries(value).map(([key, member]) => `${tomlKey(key)} = ${tomlValue(member)}`);
-  return `{ ${pairs.join(', ')} }`;
-}
-
-function tomlKey(key: string): string {
-  return /^[\w-]+$/.test(key) ? key : tomlValue(key);
 }
 
 /** A table that is written as lines, without brackets of its own. */

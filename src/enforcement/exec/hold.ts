@@ -3,8 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { recordEvent } from '../../approval/history';
 import type { Store } from '../../approval/store';
+import type { Assessment } from '../../approval/survey';
+import type { Json } from '../../base/json';
+import { CannotHold } from '../../discovery/clients/terminal';
+import type { Declaration } from '../../discovery/model';
+import { ApprovedLaunches, denyingMatcher } from '../matcher';
 import type { Invocation, Load } from './invocation';
-import { CannotHold } from './terminal-client';
 
 export interface HeldRun {
   /** The client's arguments, with which it starts only what it may. */
@@ -15,9 +19,10 @@ export interface HeldRun {
 
 /** Turns the blocked servers off for one run of a client. Throws `CannotHold`. */
 export function holdRun({ client, args }: Invocation, load: Load, store: Store): HeldRun {
-  const { blocked, approved, survey } = load;
+  const run = runOf(load);
+  const { blocked } = run;
   if (blocked.length === 0) return { args, cleanUp: () => undefined };
-  if (!client?.hold)
+  if (!client?.terminal?.hold)
     throw new CannotHold(blocked, 'no way is known to turn off one of its servers. Approve or remove each');
 
   let folder: string | undefined;
@@ -29,7 +34,15 @@ export function holdRun({ client, args }: Invocation, load: Load, store: Store):
   const cleanUp = (): void => {
     if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
   };
-  return { args: client.hold({ args, blocked, approved, survey, store, temporaryFile }), cleanUp };
+  const launches = new ApprovedLaunches(store);
+  const launchEntry = (declaration: Declaration): Json | undefined => denyingMatcher(declaration, launches);
+  return { args: client.terminal.hold({ ...run, args, launchEntry, temporaryFile }), cleanUp };
+}
+
+export function runOf({ survey, blocked, approved }: Load): ClientRun {
+  const declarationOf = ({ declaration }: Assessment): Declaration => declaration;
+  const { places, discovery } = survey;
+  return { places, files: discovery.files, blocked: blocked.map(declarationOf), approved: approved.map(declarationOf) };
 }
 
 export function recordBlocks({ blocked, whyHeld }: Load, { machine }: Store, by: string): void {

@@ -1,29 +1,14 @@
 import { basename, resolve } from 'node:path';
 import { problemsOf, type Assessment, type Survey, type Surveyor } from '../../approval/survey';
-import { clientLabels } from '../../discovery/clients';
+import { clients } from '../../discovery/clients';
+import type { Client } from '../../discovery/clients/client';
+import { hasFlag, valuesOf } from '../../discovery/clients/flags';
 import { FileDeclarations } from '../../discovery/declarations';
 import { parseDocument } from '../../discovery/formats';
 import type { Problem } from '../../discovery/model';
 import { Places } from '../../discovery/places';
 import { Reader } from '../../discovery/reader';
 import { whyHeld } from '../protect/coverage';
-import { claudeCode } from './claude-code';
-import { codex } from './codex';
-import { copilotCli } from './copilot-cli';
-import { hasFlag, valuesOf } from './flags';
-import { geminiCli } from './gemini-cli';
-import type { TerminalClient } from './terminal-client';
-
-export const terminalClients: readonly TerminalClient[] = [
-  claudeCode,
-  copilotCli,
-  geminiCli,
-  codex,
-  { id: 'cursor', programs: ['cursor-agent'] },
-  { id: 'opencode', programs: ['opencode'] },
-  { id: 'amazon-q', programs: ['q'] },
-  { id: 'kiro', programs: ['kiro-cli'] },
-];
 
 const informational = ['--version', '-v', '-V', '--help', '-h'];
 
@@ -43,7 +28,7 @@ export interface Load {
 
 /** A command line that is about to be run. A program that we do not know may read any client's config. */
 export class Invocation {
-  readonly client: TerminalClient | undefined;
+  readonly client: Client | undefined;
 
   constructor(
     readonly program: string,
@@ -51,33 +36,36 @@ export class Invocation {
     private readonly cwd = process.cwd(),
   ) {
     const name = basename(program).replace(/\.(exe|cmd|bat|js)$/i, '');
-    this.client = terminalClients.find(({ programs }) => programs.includes(name));
+    this.client = clients.find(({ terminal }) => terminal?.programs.includes(name));
   }
 
   get label(): string {
-    return this.client ? clientLabels([this.client.id]) : this.program;
+    return this.client?.label ?? this.program;
   }
 
   get startsNoServer(): boolean {
     const { client, args } = this;
     if (!client) return false;
     if (args.length === 1 && informational.includes(args[0] ?? '')) return true;
-    return client.harmless?.some((command) => command.split(' ').every((word, index) => word === args[index])) ?? false;
+    return (
+      client.terminal?.harmless?.some((command) => command.split(' ').every((word, index) => word === args[index])) ??
+      false
+    );
   }
 
   get folder(): string {
-    return resolve(this.cwd, valuesOf(this.args, this.client?.folderFlags ?? []).at(-1) ?? '.');
+    return resolve(this.cwd, valuesOf(this.args, this.client?.terminal?.folderFlags ?? []).at(-1) ?? '.');
   }
 
   get unseenFlag(): string | undefined {
-    return this.client?.unseenFlags?.find((flag) => hasFlag(this.args, flag));
+    return this.client?.terminal?.unseenFlags?.find((flag) => hasFlag(this.args, flag));
   }
 
   load(surveyor: Surveyor, folders: readonly string[] = [this.folder]): Load {
     const { client, args } = this;
     const workspace = { folders };
     const places = new Places(surveyor.machine, workspace, new Reader());
-    const sources = client?.sources?.(args, places) ?? [];
+    const sources = client?.terminal?.sources?.(args, places) ?? [];
     const readings = sources.map((source) => ({ client: client?.id, source }));
     const inline = readings.flatMap((reading) => {
       const { source } = reading;
@@ -92,7 +80,7 @@ export class Invocation {
     });
 
     const named = new Set(sources.map(({ file }) => file));
-    const onlyFlags = client?.onlyFlagsFlag !== undefined && hasFlag(args, client.onlyFlagsFlag);
+    const onlyFlags = client?.terminal?.onlyFlagsFlag !== undefined && hasFlag(args, client.terminal.onlyFlagsFlag);
     const isLoaded = ({ file }: { file: string }): boolean => !onlyFlags || named.has(file);
     const servers = survey.assessAll().filter(({ declaration }) => {
       const { clients, elsewhere, carrier, scope } = declaration;
@@ -106,8 +94,8 @@ export class Invocation {
       ...inline.flatMap((found) => found.problems),
     ];
     const ofFlags = servers.filter(({ declaration }) => named.has(declaration.file));
-    // The local entry that sends Claude Code through the launcher loses to a flag's, and a flag can leave it out.
-    const dropsLocal = valuesOf(args, ['--setting-sources']).some((list) => !list.split(',').includes('local'));
+    // The user's entry that sends a client through the launcher loses to a flag's, and a flag can leave it out.
+    const dropsLocal = client?.terminal?.dropsOverrides?.(args) === true;
     const whyHeldHere = (server: Assessment): string | undefined => {
       const overridden = server.declaration.overridden && !dropsLocal && !named.has(server.declaration.file);
       const asRun = { ...server, declaration: { ...server.declaration, overridden } };

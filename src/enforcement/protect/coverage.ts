@@ -1,16 +1,23 @@
 import type { Assessment } from '../../approval/survey';
-import { clientLabels } from '../../discovery/clients';
+import { clientLabels, clientsOf, clientWithId } from '../../discovery/clients';
+import type { Client } from '../../discovery/clients/client';
+import type { EditorTraits } from '../../discovery/clients/deny-list';
+import { vscodeClient } from '../../discovery/clients/vscode';
 import type { ClientId, Declaration } from '../../discovery/model';
-import type { EditorTraits } from '../lists/list';
 
 /** It starts VS Code's servers in a process of its own, past the gate. */
 export const agentHost = { client: 'agent-host', label: 'VS Code agent host' };
 
 /** The edit that sends clients other than VS Code through the launcher, without touching a repository's files. */
 export function routeOf({ scope, clients, carrier }: Declaration): 'entry' | 'override' | undefined {
-  if (carrier !== undefined || clients.every((client) => client === 'vscode')) return undefined;
+  if (carrier !== undefined || clients.every((client) => client === vscodeClient.id)) return undefined;
   if (scope === 'user' || scope === 'local') return 'entry';
-  return scope === 'workspace' && clients.includes('claude-code') ? 'override' : undefined;
+  return scope === 'workspace' && overridingClient({ clients }) ? 'override' : undefined;
+}
+
+/** The client in which an entry of the user's can take the place of this one. */
+export function overridingClient(declaration: Pick<Declaration, 'clients'>): Client | undefined {
+  return clientsOf(declaration).find(({ overridePlace }) => overridePlace);
 }
 
 /** Whether its entry can be rewritten if the user asks for that, whoever's file it is in. */
@@ -32,7 +39,7 @@ export interface Coverage {
 /** Which of a protected server's clients start it under its protection, by their labels. */
 export function coverageOf(declaration: Declaration, hasGate = true): Coverage {
   const { clients, carrier } = declaration;
-  const all = clients.includes('vscode') && carrier !== 'launch' ? [...clients, agentHost.client] : clients;
+  const all = clients.includes(vscodeClient.id) && carrier !== 'launch' ? [...clients, agentHost.client] : clients;
   return {
     covered: all.filter((client) => isCovered(declaration, client, hasGate)).map(labelOf),
     uncovered: all.filter((client) => !isCovered(declaration, client, hasGate)).map(labelOf),
@@ -66,7 +73,11 @@ export function mayStart(server: Assessment, client: ClientId, editor?: EditorTr
 }
 
 function isCovered({ wrapped, overridden }: Declaration, client: ClientId, hasGate: boolean): boolean {
-  return wrapped || (client === 'vscode' && hasGate) || (client === 'claude-code' && overridden === true);
+  return (
+    wrapped ||
+    (client === vscodeClient.id && hasGate) ||
+    (overridden === true && clientWithId(client)?.overridePlace !== undefined)
+  );
 }
 
 function labelOf(client: ClientId): string {

@@ -5,7 +5,7 @@ import { messageOf } from '../../base/errors';
 import type { Machine } from '../../base/machine';
 import type { Declaration } from '../../discovery/model';
 import type { Places } from '../../discovery/places';
-import { coverageOf, routeOf } from './coverage';
+import { coverageOf, overridingClient, routeOf } from './coverage';
 import { editsInForce, idsWithJournal, readJournal, writeJournal } from './journal';
 import { wrap } from './wrapping';
 
@@ -36,7 +36,7 @@ export function findLapses(machine: Machine, look: () => Survey): Lapse[] {
 /** Rewrites a user's own entry again. A repository's file and `~/.claude.json` are never written unasked. */
 export function mendUnasked(lapse: Lapse): Lapse {
   const { declaration, places } = lapse;
-  if (routeOf(declaration) !== 'entry' || declaration.clients.includes('claude-code')) return lapse;
+  if (routeOf(declaration) !== 'entry' || overridingClient(declaration)) return lapse;
   try {
     wrap(declaration, places);
     return { ...lapse, isMended: true };

@@ -4,7 +4,9 @@ import type { Assessment } from '../../approval/survey';
 import { redactText } from '../../audit/secrets';
 import { messageOf, UserError } from '../../base/errors';
 import { visible } from '../../base/visible';
-import { clientLabels } from '../../discovery/clients';
+import { clientLabels, fileLists } from '../../discovery/clients';
+import type { EditorTraits } from '../../discovery/clients/deny-list';
+import { vscodeClient } from '../../discovery/clients/vscode';
 import type { ClientId, Declaration } from '../../discovery/model';
 import type { Places } from '../../discovery/places';
 import { clearNotices, readNotices } from '../../protection/notice-store';
@@ -15,8 +17,6 @@ import { whyNoSandbox } from '../../protection/sandbox/support';
 import { changed, type SettingsChange } from '../../protection/settings';
 import { trialStart } from '../../protection/trial';
 import { withheldOf } from '../../protection/withheld';
-import { fileLists } from '../lists';
-import type { EditorTraits } from '../lists/list';
 import { isRewritable, routeOf } from './coverage';
 import { unwrap, wrap } from './wrapping';
 
@@ -39,7 +39,7 @@ export interface TurnOnOptions {
 export function unstoppableClients(declaration: Declaration, editor?: EditorTraits): ClientId[] {
   if (declaration.wrapped || routeOf(declaration) === 'entry') return [];
   return declaration.clients.filter((id) =>
-    id === 'vscode' ? editor?.bypassesGate : !fileLists.some(({ client }) => client === id),
+    id === vscodeClient.id ? editor?.bypassesGate : !fileLists.some(({ client }) => client === id),
   );
 }
 

@@ -5,13 +5,14 @@ import { canonicalPath } from '../../base/files';
 import { canonicalJson, isArray, isObject, type Json, type JsonObject, type JsonPath } from '../../base/json';
 import type { Machine } from '../../base/machine';
 import { visible } from '../../base/visible';
+import { overridePlace } from '../../discovery/clients/claude-code/files';
 import type { Declaration } from '../../discovery/model';
 import type { Places } from '../../discovery/places';
 import { overrideEntry, unwrapEntry, wrapEntry } from '../../discovery/wrapper';
 import { installLauncher } from '../../protection/installation';
 import { isWithin } from '../../protection/sandbox/paths';
-import { ConfigDraft } from '../config-edit/draft';
 import { editConfig, undoEdit, type Undo } from '../config-edit';
+import { ConfigDraft } from '../config-edit/draft';
 import { isRewritable, loaderVariableOf, routeOf } from './coverage';
 import { filled, withGaps } from './gaps';
 import { editsInForce, idsWithJournal, readJournal, writeJournal, type Wrapping } from './journal';
@@ -116,14 +117,6 @@ function addOverride(declaration: Declaration, places: Places): Wrapping {
     }
   });
   return { kind: 'override', path, undo };
-}
-
-/** Claude Code prefers a project's local entry, which is the user's, to the repository's. */
-function overridePlace({ name, folder }: Declaration, places: Places): { file: string; path: JsonPath } {
-  const open = places.folders.find((candidate) => folder !== undefined && isWithin(candidate, folder)) ?? folder ?? '';
-  const project = places.repository(open)?.mainRoot ?? places.upToRepositoryRoot(open).at(-1) ?? open;
-  const file = places.paths.join(places.movedBy('CLAUDE_CONFIG_DIR') ?? places.home(), '.claude.json');
-  return { file, path: ['projects', project.replaceAll(places.paths.sep, '/'), 'mcpServers', name] };
 }
 
 function undoJournal(machine: Machine, id: string): void {

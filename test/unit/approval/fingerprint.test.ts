@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { fingerprintOf, ignoredKeys } from '../../../src/approval/fingerprint';
+import { fingerprintOf } from '../../../src/approval/fingerprint';
+import { ignoredKeys } from '../../../src/discovery/ignored-keys';
 import { parseDocument } from '../../../src/discovery/formats';
 import { inputFinder } from '../../../src/discovery/inputs';
 import { readLaunch } from '../../../src/discovery/launch';
