@@ -9,6 +9,7 @@ const layers = [
   'audit',
   'approval',
   'snapshot',
+  'presentation',
   'protection',
   'enforcement',
   'importing',

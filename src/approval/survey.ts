@@ -1,11 +1,13 @@
 import { messageOf } from '../base/errors';
 import { UnreadableFile } from '../base/files';
 import type { Machine } from '../base/machine';
+import { clientsOf } from '../discovery/clients';
 import { discover, type DiscoveryOptions } from '../discovery/discover';
+import { readLaunch } from '../discovery/launch';
 import type { Declaration, Discovery, Problem, Workspace } from '../discovery/model';
 import { Places } from '../discovery/places';
 import { Reader, type FileCache } from '../discovery/reader';
-import { decideWithRecord, type Candidate, type Verdict } from './decide';
+import { decideWithRecord, verdictOf, type Candidate, type Verdict } from './decide';
 import { asDeparture } from './departure';
 import { fingerprintOf } from './fingerprint';
 import { noPins, pinsOf } from './pins';
@@ -72,25 +74,26 @@ export class Survey {
 
   private judge(declaration: Declaration, stored: Stored): Assessment {
     const [{ request }, fingerprint] = [this, fingerprintOf(declaration)];
+    const [client, other] = clientsOf(declaration);
+    const respellings = other ? undefined : client?.respellings?.(declaration.entry);
+    const equivalents =
+      respellings?.map((entry) => fingerprintOf({ ...declaration, entry, launch: readLaunch(entry) })) ?? [];
     try {
       const pins = declaration.fault === undefined ? pinsOf(declaration, this.places) : noPins;
-      const { verdict: own, record } = decideWithRecord({ declaration, fingerprint, pins }, stored);
+      const candidate = { declaration, fingerprint, equivalents, pins };
+      const { verdict: own, record } = decideWithRecord(candidate, stored);
       const verdict = declaration.departsFrom ? asDeparture(own, this.assess(declaration.departsFrom).verdict) : own;
       const flaw = stored.fault ?? stored.refusal;
       const problem = stored.problem ?? (flaw === undefined ? undefined : this.storeProblem(declaration, flaw));
-      return { declaration, fingerprint, pins, verdict, record, problem, request };
+      return { ...candidate, verdict, record, problem, request };
     } catch (error) {
       // Our own error holds the server too, and no other.
       const problem =
         error instanceof UnreadableFile
           ? { file: error.file, line: error.line, message: error.reason }
           : { file: declaration.file, line: declaration.line, message: `could not be checked: ${messageOf(error)}` };
-      const verdict: Verdict = {
-        status: 'invalid',
-        reason: `${problem.file} cannot be read (${problem.message})`,
-        pinMoves: [],
-      };
-      return { declaration, fingerprint, pins: noPins, verdict, record: stored.record, problem, request };
+      const verdict = verdictOf({ code: 'unreadable', problem });
+      return { declaration, fingerprint, equivalents, pins: noPins, verdict, record: stored.record, problem, request };
     }
   }
 

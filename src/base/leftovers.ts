@@ -14,7 +14,8 @@ export function ownName(): string {
 
 /** Removes a file if the process in `name`, which is from `ownName`, has ended or has long left the file alone. */
 export function clearIfAbandoned(file: string, name: string): boolean {
-  const isOld = Date.now() - (statOf(file)?.mtimeMs ?? 0) > abandonedAfterMs;
+  // A time far in the future is of a host whose clock is wrong, and would never grow old.
+  const isOld = Math.abs(Date.now() - (statOf(file)?.mtimeMs ?? 0)) > abandonedAfterMs;
   if (!isOld && !(name.endsWith(`_${hostname()}`) && hasEnded(Number.parseInt(name)))) return false;
   rmSync(file, { force: true });
   return true;

@@ -1,8 +1,9 @@
-import type { Command } from '@commander-js/extra-typings';
 import { isatty } from 'node:tty';
+import type { Command } from '@commander-js/extra-typings';
 import { isPending, type Assessment } from '../approval/survey';
 import { redactText } from '../audit/secrets';
 import { visible } from '../base/visible';
+import { heldPrograms } from '../discovery/clients';
 import { listedName } from '../discovery/clients/deny-list';
 import { CannotHold } from '../discovery/clients/terminal';
 import { holdRun, recordBlocks, type HeldRun } from '../enforcement/exec/hold';
@@ -18,7 +19,7 @@ export function define(command: Command, context: Context): void {
   command
     .summary('Start a terminal client with only approved servers')
     .description(
-      'Start claude, copilot, gemini or codex with unapproved servers turned off for this run. Any other program starts only if every server is approved. On a terminal, you are asked first.',
+      `Start one of ${heldPrograms.join(', ')} with unapproved servers turned off for this run. Any other program starts only if every server is approved. On a terminal, you are asked first.`,
     )
     .usage('[options] -- <client> [args...]')
     .argument('[client...]')
@@ -85,12 +86,13 @@ async function decide({ servers, ofFlags, survey }: Load, fingerprints: string[]
 
 /** The client also applies its own deny list, where an approved server may still stand. */
 async function liftStaleEntries(load: Load, { client }: Invocation, context: Context): Promise<void> {
-  if (!client) return;
-  const lists = readLedger(context.machine).lists.filter(({ id }) => id === client.id);
+  const list = client?.denyList;
+  if (!list) return;
+  const lists = readLedger(context.machine).lists.filter(({ id }) => id === list.id);
   const listed = new Set(
     lists.flatMap(({ entries }) => entries.flatMap(({ causes }) => causes.map(({ name }) => name))),
   );
-  const isListed = ({ declaration }: Assessment): boolean => listed.has(redactText(listedName(declaration, client.id)));
+  const isListed = ({ declaration }: Assessment): boolean => listed.has(redactText(listedName(declaration, list)));
   if (listed.size === 0 || !load.approved.some(isListed)) return;
   await (await import('./sync')).keepListsInStep(context, load.survey.places.workspace);
 }
@@ -106,7 +108,8 @@ async function start(invocation: Invocation, load: Load, context: Context): Prom
     run = holdRun(invocation, load, context.store);
   } catch (error) {
     if (!(error instanceof CannotHold)) throw error;
-    for (const server of error.servers) printError(`mcp-latch: ${describe(server, load)}.`);
+    for (const server of load.blocked.filter(({ declaration }) => error.servers.includes(declaration)))
+      printError(`mcp-latch: ${describe(server, load)}.`);
     return refuse(
       program,
       `It cannot be kept from starting what is listed above: ${visible(redactText(error.message))}`,

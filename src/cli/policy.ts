@@ -1,33 +1,31 @@
 import { Argument, type Command } from '@commander-js/extra-typings';
 import { problemsOf } from '../approval/survey';
-import { canonicalJson, type JsonObject } from '../base/json';
-import type { ClientId, Declaration } from '../discovery/model';
+import { canonicalJson } from '../base/json';
+import type { Machine } from '../base/machine';
+import { clients } from '../discovery/clients';
+import type { Policy } from '../discovery/clients/client';
+import { vscodeClient } from '../discovery/clients/vscode';
+import { readLaunch } from '../discovery/launch';
+import type { ClientId, Declaration, Launch } from '../discovery/model';
+import { overrideEntry, writtenLaunch } from '../discovery/wrapper';
+import { holdsSecret, launchMatcher } from '../enforcement/matcher';
+import { mayStart, overridingClient } from '../enforcement/protect/coverage';
 import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, print, printError, printProblems } from './output';
 
-const policies = {
-  vscode: (allowed: JsonObject[]) => ({ ChatAllowedMcpServers: allowed }),
-  'claude-code': (allowed: JsonObject[]) => ({ allowManagedMcpServersOnly: true, allowedMcpServers: allowed }),
-  copilot: (allowed: JsonObject[]) => ({ allowedMcpServers: allowed }),
-};
-
-type Target = keyof typeof policies;
-
-/** Copilot's managed settings also bind its runtime in VS Code's agent host, which starts VS Code's servers. */
-const readers: Readonly<Record<Target, readonly ClientId[]>> = {
-  vscode: ['vscode'],
-  'claude-code': ['claude-code'],
-  copilot: ['copilot-cli', 'vscode'],
-};
+const policies = clients.flatMap(({ id, policy }) => (policy ? { ...policy, client: id } : []));
 
 export function define(command: Command, context: Context): void {
   command
     .summary('Print the approved launches as a managed allowlist')
     .description(
-      "Print the approved launches as the value of VS Code's ChatAllowedMcpServers policy, or as keys for the managed-settings.json of Claude Code or Copilot. VS Code's agent host obeys Copilot's too. Such a list compares the command line or URL alone, so a change to \"env\" passes it.",
+      [
+        'Print the approved launches as a managed allowlist. Such a list compares the command line or URL alone, so a change to "env" passes it.',
+        ...policies.map(({ names, summary }) => `  ${names[0]}: ${summary}`),
+      ].join('\n'),
     )
-    .addArgument(new Argument('<client>').choices(['vscode', 'claude-code', 'claude', 'copilot'] as const))
+    .addArgument(new Argument('<client>').choices(policies.flatMap(({ names }) => names)))
     .argument('[folder]')
     .option(
       '--helper',
@@ -37,25 +35,23 @@ export function define(command: Command, context: Context): void {
     .option('--revision <text>', 'only there to be changed, which makes VS Code ask the helper again')
     .action(
       exiting(async (given, folder, values) => {
-        const client = given === 'claude' ? 'claude-code' : given;
-        if (values.helper && client === 'copilot' && folder === undefined)
+        const policy = policies.find(({ names }) => names.includes(given));
+        if (values.helper && policy?.bindsAgentHost && folder === undefined)
           return (await import('./policy-helper')).answerRuntime(context.machine, values.editor);
-        if (Object.keys(values).length > 0)
+        if (!policy || Object.keys(values).length > 0)
           throw new UsageError('The helper is "policy copilot --helper", with no folder.');
-        const survey = context.survey(folder, { readBy: readers[client] });
+        const readBy = [policy.client, ...(policy.bindsAgentHost ? [vscodeClient.id] : [])];
+        const survey = context.survey(folder, { readBy });
         const servers = survey.assessAll();
         const approved = servers
-          .filter(
-            ({ verdict, declaration }) =>
-              verdict.status === 'approved' && readers[client].some((id) => declaration.clients.includes(id)),
-          )
-          .map(({ declaration }) => ({ declaration, obstacle: whyNotListed(declaration, client) }));
-
-        const allowed = approved
-          .filter(({ obstacle }) => !obstacle)
-          .map(({ declaration }) => launchMatcher(declaration));
+          .filter((server) => readBy.some((id) => server.declaration.clients.includes(id) && mayStart(server, id)))
+          .map(({ declaration }) => {
+            const launch = launchSeenBy(policy.client, declaration, context.machine);
+            return { declaration, launch, obstacle: whyNotListed(declaration, launch, policy) };
+          });
+        const allowed = approved.filter(({ obstacle }) => !obstacle).map(launchMatcher);
         const distinct = new Map(allowed.map((matcher) => [canonicalJson(matcher), matcher]));
-        print(JSON.stringify(policies[client]([...distinct.values()]), null, 2));
+        print(JSON.stringify(policy.render([...distinct.values()]), null, 2));
         for (const { declaration, obstacle } of approved) {
           if (obstacle) printError(`warning: ${nameOf(declaration)} is left out, because ${obstacle}.`);
         }
@@ -69,14 +65,23 @@ export function define(command: Command, context: Context): void {
   addExamples(command, 'mcp-latch policy claude-code > managed-settings.json');
 }
 
+/** For a protected server that is our launcher, which the list must then let through. */
+function launchSeenBy(client: ClientId, declaration: Declaration, machine: Machine): Launch {
+  const isOverridden = declaration.overrideId !== undefined && overridingClient(declaration)?.id === client;
+  return isOverridden ? readLaunch(overrideEntry(machine, declaration.overrideId)) : writtenLaunch(declaration);
+}
+
 /** A name would do for all of these, but would let any command start under it. */
-function whyNotListed(declaration: Declaration, client: Target): string | undefined {
-  const { command, args, url } = declaration.launch;
+function whyNotListed(
+  declaration: Declaration,
+  { command, args, url }: Launch,
+  { keepsVariables }: Policy,
+): string | undefined {
   if (command === undefined && url === undefined) return 'it has no command or URL';
   if (holdsSecret(declaration)) return 'its command or URL may hold a secret';
   if (url?.includes('*')) return 'the "*" in its URL would match other addresses';
   const hasVariable = [command, url, ...args].some((text) => text?.includes('${'));
-  if (hasVariable && (client !== 'claude-code' || declaration.carrier === 'plugin')) {
+  if (hasVariable && (!keepsVariables || declaration.carrier === 'plugin')) {
     return 'the list is compared with what its variables become, which differs between machines';
   }
   return undefined;

@@ -22,6 +22,9 @@ interface Group {
   readonly clients: ClientId[];
 }
 
+/** An entry with an empty URL and no more than these is a plugin's placeholder, which starts and contacts nothing. */
+const placeholderKeys = ['type', 'url', 'headers', 'oauth', 'description'];
+
 export function idOf({ file, section, name, project }: Subject): string {
   return hash('sha256', JSON.stringify([file, section, name, project ?? null])).slice(0, 16);
 }
@@ -115,17 +118,18 @@ export class FileDeclarations {
     const faults: EntryFault[] = isObject(member.entry) ? [] : [{ path: [], message: 'must be an object' }];
     const written = isObject(member.entry) ? member.entry : {};
     let launch = readLaunch(written, faults);
-    const unwrapped = launch.args[0] === 'run' ? unwrapEntry(this.machine, written, id) : undefined;
-    if (unwrapped) launch = readLaunch(unwrapped, faults);
-    if (!member.builtIn && !(launch.transport === 'stdio' ? launch.command : launch.url)) {
+    const unwrapped = launch.args[0] === 'run' ? unwrapEntry(this.machine, written) : undefined;
+    if (unwrapped) launch = readLaunch(unwrapped.entry, faults);
+    const isPlaceholder = written.url === '' && Object.keys(written).every((key) => placeholderKeys.includes(key));
+    if (!member.builtIn && !isPlaceholder && !(launch.transport === 'stdio' ? launch.command : launch.url)) {
       faults.push({ path: [], message: `needs a ${launch.transport === 'stdio' ? '"command"' : '"url"'}` });
     }
     const fault = faults[0];
     if (fault && this.fault === undefined) {
-      this.report(document.keySpanOf([...path, ...fault.path]).start, `server "${name}": ${fault.message}`);
+      this.report(document.keySpanOf([...path, ...fault.path]).start, `server "${name}": ${fault.message}`, true);
     }
 
-    const entry = unwrapped ?? written;
+    const entry = unwrapped?.entry ?? written;
     return {
       id,
       file,
@@ -133,7 +137,7 @@ export class FileDeclarations {
       name,
       project,
       scope: project === undefined ? source.scope : 'local',
-      clients: group.clients,
+      clients: isPlaceholder ? [] : group.clients,
       carrier: source.carrier,
       qualifiedName: group.section.qualify?.(name),
       pluginRoot: source.pluginRoot,
@@ -143,7 +147,8 @@ export class FileDeclarations {
       path,
       line: document.positionAt(document.keySpanOf(path).start).line,
       entry,
-      wrapped: unwrapped !== undefined,
+      wrapped: unwrapped?.id === id,
+      wrapperId: unwrapped?.id,
       launch,
       inputs: findInputs(entry),
       fault: this.fault ?? fault?.message,
@@ -159,8 +164,13 @@ export class FileDeclarations {
       this.flaws.set(message, { offset: this.document.keySpanOf(path).start, message, path });
   }
 
-  private report(offset: number, message: string): void {
-    this.problems.push({ file: this.source.file, line: this.document.positionAt(offset).line, message });
+  private report(offset: number, message: string, isOfEntry?: true): void {
+    this.problems.push({
+      file: this.source.file,
+      line: this.document.positionAt(offset).line,
+      message,
+      ...(isOfEntry && { isOfEntry }),
+    });
   }
 }
 

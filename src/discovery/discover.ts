@@ -53,7 +53,7 @@ export function discover(places: Places, { workspaceOnly, readBy, readings = [] 
     machine,
     workspace,
     files,
-    declarations: foldOverrides(machine, declarations),
+    ...foldOverrides(machine, declarations),
     alterations,
     problems,
     searched,

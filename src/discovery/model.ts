@@ -19,6 +19,8 @@ export interface Workspace {
   readonly file?: string;
   /** The running editor's `User` folder, which a flag or a fork can put anywhere. */
   readonly editorUserFolder?: string;
+  /** The variables that move a client's files, where they are not to be taken from this process. */
+  readonly moved?: Readonly<Record<string, string>>;
 }
 
 /** A config file that exists and could be read, at least in part. */
@@ -93,8 +95,8 @@ export interface Declaration extends Subject {
   readonly wrapped: boolean;
   /** The id in our wrapper. It is another than `id` after a rename or a move, and the entry then counts as not wrapped. */
   readonly wrapperId?: string;
-  /** Whether an entry of the user's shadows this one in its client, to start it through the launcher. */
-  readonly overridden?: boolean;
+  /** Set when an entry of the user's shadows this one in its client: the id that it hands to the launcher. */
+  readonly overrideId?: string;
   readonly launch: Launch;
   /** The `inputs` definitions that the entry refers to. */
   readonly inputs: readonly Json[];
@@ -106,6 +108,8 @@ export interface Problem {
   readonly file: string;
   readonly line: number;
   readonly message: string;
+  /** Set when it makes one entry invalid, and leaves the rest of its file readable. */
+  readonly isOfEntry?: true;
 }
 
 export interface Discovery {
@@ -115,6 +119,8 @@ export interface Discovery {
   readonly declarations: readonly Declaration[];
   /** Entries that only alter a server of another file, merged with it. They are audited, and decided as its pins. */
   readonly alterations?: readonly Declaration[];
+  /** Entries of the user's that stand in for a repository's, to start it through the launcher. */
+  readonly overrides?: readonly Declaration[];
   readonly problems: readonly Problem[];
   /** Every config location that was tried, found or not. */
   readonly searched: readonly string[];

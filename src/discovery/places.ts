@@ -25,6 +25,8 @@ export class Places {
   /** The open folders, each in its one canonical spelling. */
   readonly folders: readonly string[];
   readonly problems: Problem[] = [];
+  /** What `movedBy` has found so far. */
+  readonly moved: Record<string, string> = {};
   private readonly searches: boolean;
   private readonly homeFolder: string;
   private readonly remembered = new Map<unknown, unknown>();
@@ -47,8 +49,8 @@ export class Places {
 
   /** The folder that an environment variable names, if it is set. */
   movedBy(variable: string): string | undefined {
-    const folder = this.machine.env[variable];
-    return folder ? canonicalPath(this.paths.resolve(folder)) : undefined;
+    const folder = (this.workspace.moved ?? this.machine.env)[variable];
+    return folder ? (this.moved[variable] = canonicalPath(this.paths.resolve(folder))) : undefined;
   }
 
   perPlatform<T>(choices: { linux: T; darwin: T; win32: T }): T {

@@ -1,6 +1,7 @@
-import { canonicalJson, isArray, isObject, type Json, type JsonObject } from '../base/json';
+import { canonicalJson, isArray, isObject, valueAt, type Json, type JsonObject } from '../base/json';
 import { storePath, type Machine } from '../base/machine';
-import type { Declaration } from './model';
+import { readLaunch } from './launch';
+import type { Declaration, Discovery, Launch } from './model';
 
 /** A wrapped remote entry keeps its headers in numbered variables, where the client still fills in references. */
 export const headerVariable = 'MCP_LATCH_HEADER_';
@@ -17,20 +18,26 @@ export function launcherPath(machine: Machine): string {
 
 /** The entry that starts `entry` through our launcher. Undefined for a spelling that we cannot wrap. */
 export function wrapEntry(machine: Machine, id: string, entry: JsonObject): JsonObject | undefined {
-  const real = unwrapEntry(machine, entry) ?? entry;
+  const real = unwrapEntry(machine, entry)?.entry ?? entry;
   return mapArgv(remoteAsCommand(real) ?? real, (argv) => [launcherPath(machine), 'run', id, '--', ...argv]);
 }
 
-/**
- * The real server's entry, if `entry` starts it through our launcher as `run <id> -- <original argv>`. A wrapper that
- * names another id than `ownId` would run under another server's protection, so it is not taken off.
- */
-export function unwrapEntry(machine: Machine, entry: JsonObject, ownId?: string): JsonObject | undefined {
+/** The real server's entry and the id, if `entry` starts it through our launcher as `run <id> -- <original argv>`. */
+export function unwrapEntry(machine: Machine, entry: JsonObject): { entry: JsonObject; id: string } | undefined {
+  let wrapperId = '';
   const inner = mapArgv(entry, ([command, verb, id, separator, ...original]) => {
-    const isOurs = command === launcherPath(machine) && verb === 'run' && separator === '--';
-    return isOurs && typeof id === 'string' && id === (ownId ?? id) && original.length > 0 ? original : undefined;
+    if (command !== launcherPath(machine) || verb !== 'run' || separator !== '--' || typeof id !== 'string')
+      return undefined;
+    wrapperId = id;
+    return original.length > 0 ? original : undefined;
   });
-  return inner && (commandAsRemote(inner) ?? inner);
+  return inner && { entry: commandAsRemote(inner) ?? inner, id: wrapperId };
+}
+
+/** What a client reads in the file, our wrapper included. */
+export function writtenLaunch({ wrapperId, document, path, launch }: Declaration): Launch {
+  const written = valueAt(document.value, path);
+  return wrapperId !== undefined && isObject(written) ? readLaunch(written) : launch;
 }
 
 /** An entry of the user's that shadows a repository's. It holds nothing of that one, so it cannot go out of date. */
@@ -38,24 +45,42 @@ export function overrideEntry(machine: Machine, id: string): JsonObject {
   return { type: 'stdio', command: launcherPath(machine), args: ['run', id] };
 }
 
-/** Drops each override, which starts nothing of its own, and marks the server that it starts as wrapped. */
-export function foldOverrides(machine: Machine, declarations: readonly Declaration[]): readonly Declaration[] {
-  const launcher = launcherPath(machine);
-  const targets = new Map<Declaration, Declaration>();
-  for (const override of declarations) {
-    const { scope, name, entry, launch, fault } = override;
-    if (scope !== 'local' || launch.command !== launcher || fault !== undefined) continue;
-    const target = declarations.find(
-      (other) => other.id === launch.args[1] && other.scope === 'workspace' && other.name === name,
+/**
+ * Sets each override apart, since it starts nothing of its own, and marks the server that it shadows. All worktrees of
+ * a repository share one override, which has the id from one of them.
+ */
+export function foldOverrides(
+  machine: Machine,
+  all: readonly Declaration[],
+): Required<Pick<Discovery, 'declarations' | 'overrides'>> {
+  const overrides = all.filter(
+    ({ scope, entry, launch, fault }) =>
+      scope === 'local' &&
+      fault === undefined &&
+      canonicalJson(entry) === canonicalJson(overrideEntry(machine, launch.args[1] ?? '')),
+  );
+  if (overrides.length === 0) return { declarations: all, overrides };
+  const shadowed = new Map<Declaration | undefined, string | undefined>();
+  for (const {
+    name,
+    clients,
+    launch: {
+      args: [, id],
+    },
+  } of overrides) {
+    const namesakes = all.filter(
+      (other) =>
+        other.scope === 'workspace' &&
+        !other.carrier &&
+        other.name === name &&
+        other.clients.some((client) => clients.includes(client)),
     );
-    if (target && canonicalJson(entry) === canonicalJson(overrideEntry(machine, target.id)))
-      targets.set(override, target);
+    shadowed.set(namesakes.find((other) => other.id === id) ?? namesakes[0], id);
   }
-  if (targets.size === 0) return declarations;
-  const overridden = new Set(targets.values());
-  return declarations
-    .filter((one) => !targets.has(one))
-    .map((one) => (overridden.has(one) ? { ...one, overridden: true } : one));
+  const declarations = all
+    .filter((one) => !overrides.includes(one))
+    .map((one) => (shadowed.has(one) ? { ...one, overrideId: shadowed.get(one) } : one));
+  return { declarations, overrides };
 }
 
 /** Rewrites the command line of an entry in whichever way its client spells it. */

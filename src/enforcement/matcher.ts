@@ -46,10 +46,10 @@ export function launchMatcher({ launch }: Pick<Declaration, 'launch'>): JsonObje
 
 /** Undefined unless it is certain to match this launch and no other, and can be copied without spreading a secret. */
 export function exactMatcher(declaration: Declaration): JsonObject | undefined {
-  const { launch, fault, wrapped, carrier } = declaration;
+  const { launch, fault, wrapperId, carrier } = declaration;
   const { command, args, url, transport } = launch;
   const isAmbiguous = (command === undefined) === (url === undefined) || !isPlainlySpelled(declaration);
-  if (fault !== undefined || wrapped || carrier === 'plugin' || isAmbiguous) return undefined;
+  if (fault !== undefined || wrapperId !== undefined || carrier === 'plugin' || isAmbiguous) return undefined;
   // A repository can give a variable one value for its server and leave it another for the list.
   if ([command, url, ...args].some((text) => text?.includes('${'))) return undefined;
   if (url !== undefined && (transport === 'ws' || !isExactUrl(url))) return undefined;

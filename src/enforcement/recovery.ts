@@ -18,9 +18,9 @@ export interface Recovered {
  * or nesting or padding past our limits, must not be a way to stay off the lists.
  */
 export function recoverNames(client: ClientId, { discovery, places, declarations }: Survey): Recovered[] {
-  const troubled = new Set(discovery.problems.map(({ file }) => file));
+  const troubled = new Set(discovery.problems.flatMap(({ file, isOfEntry }) => (isOfEntry ? [] : file)));
   if (troubled.size === 0) return [];
-  const known = new Set(declarations.map(({ file, name }) => `${file}\0${name}`));
+  const known = new Set(declarations.map(({ file, name, qualifiedName }) => `${file}\0${qualifiedName ?? name}`));
   return (clientWithId(client)?.sources(places) ?? [])
     .filter(({ file }) => troubled.has(file))
     .flatMap((source) => namesIn(source).map((name) => ({ file: source.file, name, folder: source.folder })))

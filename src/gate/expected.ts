@@ -1,11 +1,11 @@
 import { canonicalPath } from '../base/files';
-import { isObject, valueAt } from '../base/json';
+import { isObject } from '../base/json';
 import type { Machine } from '../base/machine';
 import { editorDialects, type Dialect } from '../discovery/dialect';
-import { readLaunch } from '../discovery/launch';
 import type { Declaration, Launch } from '../discovery/model';
 import type { Places } from '../discovery/places';
 import { Resolver, settingText } from '../discovery/resolver';
+import { writtenLaunch } from '../discovery/wrapper';
 import { ownHeaders, plainUrl, type Host } from './attempt';
 import { fits, unknown } from './pattern';
 
@@ -28,8 +28,7 @@ export class Expected {
     private readonly places: Places,
     host: Host,
   ) {
-    const written = valueAt(declaration.document.value, declaration.path);
-    const launch = (this.launch = declaration.wrapped && isObject(written) ? readLaunch(written) : declaration.launch);
+    const launch = (this.launch = writtenLaunch(declaration));
     this.resolver = new Resolver({ launch }, places, {
       dialect,
       folder,

@@ -3,7 +3,7 @@ import { findMarkedSecrets } from '../../audit/secrets/find';
 import type { Json } from '../../base/json';
 import { envText } from '../../discovery/formats/env';
 import type { Declaration } from '../../discovery/model';
-import { whatDecidesTheLaunch, type PinFinder, type PinValue } from './pin';
+import { whatDecidesTheLaunch, type ClientPinFinder, type PinFinder, type PinValue } from './pin';
 import { filesFoundFrom, pathsMeantBy } from './working-folders';
 
 export const envFile: PinFinder = (declaration, places) => {

@@ -53,7 +53,7 @@ interface RepositoryInputs {
 }
 
 /** An administrator's allowlist. */
-interface Policy {
+export interface Policy {
   /** What `mcp-latch policy` calls it, the usual name first. */
   readonly names: readonly [string, ...string[]];
   readonly summary: string;

@@ -150,7 +150,7 @@ export class ProtectionSection {
 
 /** The edit that turning protection on makes with no further question, if it is still to be made. */
 function editToMake(declaration: Declaration): string | undefined {
-  const route = declaration.wrapped || declaration.overridden ? undefined : routeOf(declaration);
+  const route = declaration.wrapped || declaration.overrideId !== undefined ? undefined : routeOf(declaration);
   const edits = {
     entry: `Rewrites its entry in ${visible(declaration.file)}.`,
     override: `Adds an entry of your own for ${overridingClient(declaration)?.label ?? ''}.`,

@@ -5,7 +5,7 @@ import { recordEvent } from '../../approval/history';
 import type { Store } from '../../approval/store';
 import type { Assessment } from '../../approval/survey';
 import type { Json } from '../../base/json';
-import { CannotHold } from '../../discovery/clients/terminal';
+import { CannotHold, type ClientRun } from '../../discovery/clients/terminal';
 import type { Declaration } from '../../discovery/model';
 import { ApprovedLaunches, denyingMatcher } from '../matcher';
 import type { Invocation, Load } from './invocation';

@@ -92,13 +92,16 @@ export class Invocation {
       ...problemsOf(survey, servers).filter((problem) => isLoaded(problem) || !problem.file.endsWith('.mcp.json')),
       ...places.problems,
       ...inline.flatMap((found) => found.problems),
-    ];
+      // An invalid entry is blocked like any other that is not approved.
+    ].filter(({ isOfEntry }) => !isOfEntry);
     const ofFlags = servers.filter(({ declaration }) => named.has(declaration.file));
     // The user's entry that sends a client through the launcher loses to a flag's, and a flag can leave it out.
     const dropsLocal = client?.terminal?.dropsOverrides?.(args) === true;
     const whyHeldHere = (server: Assessment): string | undefined => {
-      const overridden = server.declaration.overridden && !dropsLocal && !named.has(server.declaration.file);
-      const asRun = { ...server, declaration: { ...server.declaration, overridden } };
+      const isPassedOver = dropsLocal || named.has(server.declaration.file);
+      const asRun = isPassedOver
+        ? { ...server, declaration: { ...server.declaration, overrideId: undefined } }
+        : server;
       return (client ? [client.id] : server.declaration.clients).map((id) => whyHeld(asRun, id)).find(Boolean);
     };
     const blocked = servers.filter((server) => whyHeldHere(server) !== undefined);

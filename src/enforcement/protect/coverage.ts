@@ -72,11 +72,11 @@ export function mayStart(server: Assessment, client: ClientId, editor?: EditorTr
   return whyHeld(server, client, editor) === undefined;
 }
 
-function isCovered({ wrapped, overridden }: Declaration, client: ClientId, hasGate: boolean): boolean {
+function isCovered({ wrapped, overrideId }: Declaration, client: ClientId, hasGate: boolean): boolean {
   return (
     wrapped ||
     (client === vscodeClient.id && hasGate) ||
-    (overridden === true && clientWithId(client)?.overridePlace !== undefined)
+    (overrideId !== undefined && clientWithId(client)?.overridePlace !== undefined)
   );
 }
 

@@ -18,7 +18,7 @@ export interface Gap {
 /** `wrapped` is the entry as it is written now. If it is ours no longer, its former text is of no use and goes. */
 export function withGaps(wrapping: Wrapping, wrapped: Json | undefined, machine: Machine): Wrapping {
   const { undo } = wrapping;
-  const real = isObject(wrapped) ? unwrapEntry(machine, wrapped) : undefined;
+  const real = isObject(wrapped) ? unwrapEntry(machine, wrapped)?.entry : undefined;
   if (!real)
     return { ...wrapping, undo: { ...undo, steps: undo.steps.filter(({ kind }) => kind !== 'value') }, gaps: [] };
   const texts = textsIn(wrapped).filter(({ isKey }) => !isKey);

@@ -130,7 +130,7 @@ function undoJournal(machine: Machine, id: string): void {
 
 function restoreEntry(draft: ConfigDraft, path: JsonPath, machine: Machine, undo?: Undo): void {
   const written = draft.get(path);
-  const real = isObject(written) ? unwrapEntry(machine, written) : undefined;
+  const real = isObject(written) ? unwrapEntry(machine, written)?.entry : undefined;
   if (!real) return;
   // The journal is believed only if it leads to what the entry itself says, edits of the user's included.
   const rehearsal = new ConfigDraft(draft.file, draft.text);

@@ -43,7 +43,7 @@ describe('on Windows', () => {
     const entry = { command: 'C:\\Program Files\\nodejs\\npx.cmd', args: awkward };
     const wrapped = wrapEntry(windows, 'id', entry);
     assert.deepEqual(wrapped, { command: launcherPath(windows), args: ['run', 'id', '--', entry.command, ...awkward] });
-    assert.deepEqual(unwrapEntry(windows, wrapped, 'id'), entry);
+    assert.deepEqual(unwrapEntry(windows, wrapped).entry, entry);
   });
 
   it('text for PowerShell is ASCII, in which no kind of quote ends it', () => {

@@ -17,30 +17,30 @@ describe('the wrapper', () => {
     ]) {
       const wrapped = wrapEntry(machine, 'id', entry);
       assert.ok(JSON.stringify(wrapped).includes(launcher));
-      assert.deepEqual(unwrapEntry(machine, wrapped, 'id'), entry);
+      assert.deepEqual(unwrapEntry(machine, wrapped), { entry, id: 'id' });
       assert.deepEqual(wrapEntry(machine, 'id', wrapped), wrapped);
     }
   });
 
-  it('is not a look-alike, nor one that names another server', () => {
+  it('is not a look-alike', () => {
     const args = ['run', 'id', '--', 'node'];
     for (const entry of [
       ...['mcp-latch', './.mcp-latch/bin/mcp-latch', `${launcher}2`, '/home/v/.mcp-latch/bin/mcp-latch'].map(
         (command) => ({ command, args }),
       ),
-      ...[args.slice(0, 3), ['exec', ...args.slice(1)], args.with(1, 'other')].map((other) => ({
+      ...[args.slice(0, 3), ['exec', ...args.slice(1)]].map((other) => ({
         command: launcher,
         args: other,
       })),
     ]) {
-      assert.equal(unwrapEntry(machine, entry, 'id'), undefined);
+      assert.equal(unwrapEntry(machine, entry), undefined);
     }
   });
 
   it('hides no variable that was added to a wrapped remote entry', () => {
     const wrapped = wrapEntry(machine, 'id', remote);
     assert.equal(
-      unwrapEntry(machine, { ...wrapped, env: { ...wrapped.env, LD_PRELOAD: 'x.so' } }).env.LD_PRELOAD,
+      unwrapEntry(machine, { ...wrapped, env: { ...wrapped.env, LD_PRELOAD: 'x.so' } }).entry.env.LD_PRELOAD,
       'x.so',
     );
   });

@@ -3,7 +3,7 @@ import { messageOf } from '../../../base/errors';
 import { isObject, type Json, type JsonObject } from '../../../base/json';
 import { parseJson } from '../../../protection/relay/messages';
 import { merge } from '../../layers';
-import { refuseAny, type Chats } from '../terminal';
+import { refuseAny, type Chats, type ClientRun } from '../terminal';
 import { nestedAt, stubsFor } from './overrides';
 
 const startsChat = /^thread\/(start|resume|fork)$/;

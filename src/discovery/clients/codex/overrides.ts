@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../../base/json';
 import type { Declaration } from '../../model';
-import { refuseAny } from '../terminal';
+import { refuseAny, type ClientRun } from '../terminal';
 
 /** The entries that turn the blocked servers off, by name. Throws `CannotHold`. */
 export function stubsFor({ blocked, approved }: ClientRun): JsonObject {
