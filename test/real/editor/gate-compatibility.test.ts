@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { realpathSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import { eventually } from '../../support/editor';
 import { markerServer } from '../../support/marker';
@@ -34,7 +35,10 @@ describe('an approved server in VS Code', () => {
       '7',
       '${NO}',
     ]);
-    assert.deepEqual([cwd, seen], [scratch.path('sub'), { MARKER_A: 'from the host', MARKER_B: '5' }]);
+    assert.deepEqual(
+      [realpathSync.native(cwd), seen],
+      [scratch.path('sub'), { MARKER_A: 'from the host', MARKER_B: '5' }],
+    );
   });
 
   it('starts with an input, and admits no other server through it', async () => {

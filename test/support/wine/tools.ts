@@ -1,5 +1,5 @@
 // The Windows programs under test, and the Wine prefix that each run starts from.
-import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onLoopback } from '../loopback';
 import { codeServers, condaPackages, installOnce, npm, run } from '../tools';
@@ -18,7 +18,7 @@ export function windowsNode() {
  * Node 24 and a native SQLite.
  */
 export function windowsEditor() {
-  return installOnce('windows-vscode-1.114', (folder) => {
+  return installOnce('windows-code-server-4.114.0', (folder) => {
     cpSync(join(codeServers['1.114']().root, 'lib/vscode'), folder, { recursive: true });
     const watcher = join(folder, 'node_modules/@parcel/watcher-win32-x64');
     mkdirSync(watcher, { recursive: true });
@@ -31,8 +31,14 @@ export function windowsEditor() {
       writeFileSync(join(standIn, 'package.json'), '{"main": "index.js"}');
       writeFileSync(join(standIn, 'index.js'), source);
     }
+    const start = join(folder, 'out/bootstrap-fork.js');
+    writeFileSync(start, `${withoutKeepAlive}\n${readFileSync(start, 'utf8')}`);
   });
 }
+
+/** Wine 8 refuses the keep-alive delay that `fetch` sets, and the connection with it. */
+const withoutKeepAlive =
+  "process.getBuiltinModule('net').Socket.prototype.setKeepAlive = function () { return this; };";
 
 const standIns = {
   'windows-registry': 'exports.GetStringRegKey = () => undefined;',
