@@ -1,6 +1,7 @@
 import { buildSync } from 'esbuild';
 import { cpSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { bundleWriter } from '../../unit/faults/support';
 
 const root = resolve(__dirname, '../../..');
 
@@ -25,4 +26,5 @@ export function compileCheckout(destination: string) {
     supported: { 'dynamic-import': false },
     logLevel: 'error',
   });
+  bundleWriter(join(destination, 'test/unit/faults/writer.js'));
 }

@@ -14,14 +14,16 @@ export function contentsOf(folder: string) {
   return Object.fromEntries(files.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
 }
 
-/** Bundled, since a start through tsx costs many times the work. */
-function writerProgram() {
-  // Under Wine, the tests come compiled.
-  if (__filename.endsWith('.js')) return join(__dirname, 'writer.js');
-  const outfile = join(scratchRoot, 'writer.cjs');
-  if (existsSync(outfile)) return outfile;
+/** A start through tsx costs many times the work. */
+export function bundleWriter(outfile: string) {
   const entryPoints = [join(__dirname, 'writer.ts')];
   buildSync({ entryPoints, outfile, bundle: true, minify: true, platform: 'node', mainFields: ['module', 'main'] });
+}
+
+function writerProgram() {
+  // Under Wine, the tests come compiled and the writer bundled.
+  const outfile = join(__filename.endsWith('.js') ? __dirname : scratchRoot, 'writer.js');
+  if (!existsSync(outfile)) bundleWriter(outfile);
   return outfile;
 }
 
