@@ -1,133 +1,109 @@
-import type { Writable } from 'node:stream';
+import type { Client, ClientCapabilities, JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import * as z from 'zod/mini';
 import { version } from '../../package.json';
 import { isObject, type JsonObject } from '../base/json';
-import type { Notify } from './notice';
+import type * as Library from './client.library';
 import { splitLines, tooLarge } from './relay/framing';
-import { errorReply, idOf, listAllTools, methodNotFound, parseJson, versionKey } from './relay/messages';
-import { ErrorReply, Requests } from './relay/requests';
-import type { Ending, Upstream } from './relay/upstream';
-import type { ProtectedServer } from './server';
-import { startGuarded } from './start';
+import { listAllTools, parseJson } from './relay/messages';
+import type { Upstream } from './relay/upstream';
 
-const clientInfo = { name: 'mcp-latch', version };
-const [lastWithHandshake, firstWithout] = ['2025-11-25', '2026-07-28'];
+const firstWithoutHandshake = '2026-07-28';
+/** The SDK's own schemas would drop the fields of a tool that it does not know, and those are pinned too. */
+const asSent = z.custom<JsonObject>(isObject);
+/** The guard and the callers' signals set the time limits. */
+const never = 2 ** 31 - 1;
 
-/** Starts an approved server and talks to it through its pins and limits. */
-export async function openSession(
-  server: ProtectedServer,
-  log: Writable,
-  notify: Notify,
-  signal?: AbortSignal,
-): Promise<Session> {
-  const session = new Session(await startGuarded(server, log, notify));
-  try {
-    await session.greet(signal);
-    return session;
-  } catch (error) {
-    await session.close();
-    throw error;
-  }
+interface SessionOptions {
+  readonly signal: AbortSignal;
+  readonly capabilities?: ClientCapabilities;
+  readonly skipHandshake?: boolean;
 }
 
-/** A small MCP client of either protocol generation. */
-export class Session {
-  instructions?: string;
-  /** Settles when the server has gone, for whatever reason. */
-  readonly ended: Promise<Ending>;
-  onNotification?: (message: JsonObject) => void;
-  private readonly requests = new Requests((message) => this.send(message));
-  private envelope: JsonObject = {};
-  private hasTools = false;
-  private ending?: Ending;
+/** A conversation with a server of either protocol generation. */
+export interface Session {
+  readonly instructions?: string;
+  readonly isModern: boolean;
+  readonly ended: Upstream['ended'];
+  listTools(signal?: AbortSignal): Promise<JsonObject[]>;
+  /** A refusal by the guard is a result with `isError`, like any other failed call. Aborting cancels the call. */
+  callTool(name: string, args: JsonObject, signal?: AbortSignal): Promise<JsonObject>;
+  close(): Promise<void>;
+}
 
-  constructor(
-    private readonly server: Upstream,
-    private readonly capabilities: JsonObject = {},
-  ) {
-    server.output.on(
-      'data',
-      splitLines(
-        (line) => this.receive(line),
-        () => server.stop(`The server sent ${tooLarge}.`),
-      ),
-    );
-    server.output.resume();
-    this.ended = server.ended.then((ending) => {
-      this.requests.failAll(new Error(ending.reason));
-      return (this.ending = ending);
-    });
+/** Stops the server if it fails. */
+export async function openSession(server: Upstream, options: SessionOptions): Promise<Session> {
+  const { Client, ProtocolError } = require('./client.library') as typeof Library;
+  const { signal, capabilities, skipHandshake } = options;
+  let ending: Error | undefined;
+  void server.ended.then(({ reason }) => (ending = new Error(reason)));
+  const close = async (): Promise<void> => {
+    server.stop();
+    await server.ended;
+  };
+
+  async function connect(mode: 'legacy' | { pin: string }): Promise<Client> {
+    const client = new Client({ name: 'mcp-latch', version }, { capabilities, versionNegotiation: { mode } });
+    if (capabilities?.roots) client.setRequestHandler('roots/list', () => ({ roots: [] }));
+    await client.connect(transportOver(server), { timeout: never });
+    return client;
   }
 
-  get isModern(): boolean {
-    return '_meta' in this.envelope;
-  }
+  const giveUp = (): void => server.stop('The server gave no answer in time.');
+  signal.addEventListener('abort', giveUp);
+  if (signal.aborted) giveUp();
+  // The handshake comes first, since a server of that generation may never answer anything else.
+  const client = await connect(skipHandshake ? { pin: firstWithoutHandshake } : 'legacy')
+    .catch((error: unknown) => {
+      if (skipHandshake || !(error instanceof ProtocolError)) throw error;
+      return connect({ pin: firstWithoutHandshake }).catch(() => Promise.reject(error));
+    })
+    .catch(async (error: unknown) => {
+      const cause = error instanceof ProtocolError ? error : (ending ?? error);
+      await close();
+      throw cause;
+    })
+    .finally(() => signal.removeEventListener('abort', giveUp));
 
-  /** The handshake comes first, since a server of that generation may never answer anything else. */
-  async greet(signal?: AbortSignal): Promise<void> {
-    try {
-      const params = { protocolVersion: lastWithHandshake, capabilities: this.capabilities, clientInfo };
-      this.meet(await this.request('initialize', params, signal));
-      this.send({ jsonrpc: '2.0', method: 'notifications/initialized' });
-    } catch (error) {
-      if (!(error instanceof ErrorReply)) throw error;
-      await this.discover(signal).catch(() => Promise.reject(error));
-    }
-  }
+  const request = (method: string, params: JsonObject, signal?: AbortSignal): Promise<JsonObject> =>
+    client
+      .request({ method, params }, asSent, { signal, timeout: never, allowInputRequired: true })
+      .catch((error: unknown) => {
+        throw error instanceof ProtocolError ? error : (ending ?? error);
+      });
+  return {
+    instructions: client.getInstructions(),
+    isModern: client.getProtocolEra() === 'modern',
+    ended: server.ended,
+    listTools: (signal) =>
+      listAllTools((page) => request('tools/list', page, signal)).catch((error: unknown) => {
+        if (error instanceof ProtocolError && !client.getServerCapabilities()?.tools) return [];
+        throw error;
+      }),
+    callTool: (name, args, signal) => request('tools/call', { name, arguments: args }, signal),
+    close,
+  };
+}
 
-  async discover(signal?: AbortSignal): Promise<void> {
-    this.envelope = {
-      _meta: {
-        [versionKey]: firstWithout,
-        'io.modelcontextprotocol/clientInfo': clientInfo,
-        'io.modelcontextprotocol/clientCapabilities': this.capabilities,
-      },
-    };
-    this.meet(await this.request('server/discover', {}, signal));
-  }
-
-  async listTools(signal?: AbortSignal): Promise<JsonObject[]> {
-    try {
-      return await listAllTools((page) => this.request('tools/list', page, signal));
-    } catch (error) {
-      if (error instanceof ErrorReply && !this.hasTools) return [];
-      throw error;
-    }
-  }
-
-  /** A refusal by the guard is a result with `isError`, like any other failed call. */
-  callTool(name: string, args: JsonObject, signal?: AbortSignal): Promise<JsonObject> {
-    return this.request('tools/call', { name, arguments: args }, signal);
-  }
-
-  /** Rejects with an `ErrorReply` if the server answers with an error. Aborting cancels the request. */
-  request(method: string, params: JsonObject, signal?: AbortSignal): Promise<JsonObject> {
-    if (this.ending) return Promise.reject(new Error(this.ending.reason));
-    return this.requests.request(method, { ...this.envelope, ...params }, signal);
-  }
-
-  async close(): Promise<void> {
-    this.server.stop();
-    await this.ended;
-  }
-
-  private meet({ instructions, capabilities }: JsonObject): void {
-    if (typeof instructions === 'string') this.instructions = instructions;
-    this.hasTools = isObject(capabilities) && capabilities.tools !== undefined;
-  }
-
-  private send(message: JsonObject): void {
-    if (this.server.input.writable) this.server.input.write(`${JSON.stringify(message)}\n`);
-  }
-
-  private receive(line: string): void {
-    const message = parseJson(line);
-    if (!isObject(message)) return;
-    const id = idOf(message.id);
-    if (message.method === undefined) this.requests.settle(message);
-    else if (id === undefined) this.onNotification?.(message);
-    else if (this.server.input.writableNeedDrain) return;
-    else if (message.method === 'ping') this.send({ jsonrpc: '2.0', id, result: {} });
-    else if (message.method === 'roots/list') this.send({ jsonrpc: '2.0', id, result: { roots: [] } });
-    else this.send(errorReply(id, methodNotFound, 'No user is present to answer this.'));
-  }
+/** Closing it leaves the server running, for a try with the other generation. */
+function transportOver(server: Upstream): Transport {
+  const { input, output } = server;
+  const receive = splitLines(
+    (line) => {
+      const message = parseJson(line);
+      if (isObject(message)) transport.onmessage?.(message as JSONRPCMessage);
+    },
+    () => server.stop(`The server sent ${tooLarge}.`),
+  );
+  const transport: Transport = {
+    start: () => Promise.resolve(void output.on('data', receive).resume()),
+    close: () => Promise.resolve(void output.off('data', receive)),
+    send(message) {
+      // Replies must not pile up for a server that asks and does not read.
+      if (input.writable && ('method' in message || !input.writableNeedDrain))
+        input.write(`${JSON.stringify(message)}\n`);
+      return Promise.resolve();
+    },
+  };
+  void server.ended.then(() => transport.onclose?.());
+  return transport;
 }

@@ -12,7 +12,7 @@ import { forgetPackages } from './packages/download';
 import type { Upstream } from './relay/upstream';
 import { isWithin } from './sandbox/paths';
 import type { ProtectedServer } from './server';
-import { Session } from './session';
+import { openSession } from './session';
 import { startInLauncher } from './trial-launch';
 
 const startSeconds = 60;
@@ -40,17 +40,16 @@ export async function trialStart(
   });
 
   async function offer(
-    greet: 'greet' | 'discover',
     ms: number,
-  ): Promise<{ pins: ToolPins; session: Session; took: number }> {
-    const session = new Session(start(server, log), everyCapability);
+    skipHandshake = false,
+  ): Promise<{ pins: ToolPins; isModern: boolean; took: number }> {
     const [signal, started] = [AbortSignal.timeout(ms), performance.now()];
+    const session = await openSession(start(server, log), { signal, capabilities: everyCapability, skipHandshake });
     try {
-      await session[greet](signal);
       // Tools that are added in answer to the handshake are there once another request has gone round.
       await session.listTools(signal);
       const pins = { tools: await session.listTools(signal), instructions: session.instructions };
-      return { pins, session, took: performance.now() - started };
+      return { pins, isModern: session.isModern, took: performance.now() - started };
     } finally {
       await session.close();
     }
@@ -58,11 +57,9 @@ export async function trialStart(
 
   try {
     forgetPackages(server);
-    const { pins, session, took } = await offer('greet', startSeconds * 1000);
+    const { pins, isModern, took } = await offer(startSeconds * 1000);
     // A server of both generations may word its tools differently in each.
-    const modern = session.isModern
-      ? undefined
-      : await offer('discover', Math.ceil(2 * took) + 1000).catch(() => undefined);
+    const modern = isModern ? undefined : await offer(Math.ceil(2 * took) + 1000, true).catch(() => undefined);
     const tools = distinct([...pins.tools, ...(modern?.pins.tools ?? [])]);
     if (JSON.stringify(tools).length > maxPinnedBytes) throw new Error('Its tools are too large to pin.');
     return concealerFor(server.start)({ ...pins, tools });

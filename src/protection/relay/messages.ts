@@ -2,10 +2,9 @@ import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../ba
 
 export type RequestId = string | number;
 
-export const versionKey = 'io.modelcontextprotocol/protocolVersion';
+const versionKey = 'io.modelcontextprotocol/protocolVersion';
 export const parseError = -32700;
 export const invalidRequest = -32600;
-export const methodNotFound = -32601;
 /** Outside the range that JSON-RPC and MCP keep for themselves. */
 export const refusedByLatch = -31000;
 

@@ -1,16 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isObject, valueAt, type JsonObject } from '../../base/json';
 
-/** The server answered with a JSON-RPC error. */
-export class ErrorReply extends Error {
-  constructor(
-    message: string,
-    readonly code: unknown,
-  ) {
-    super(message);
-  }
-}
-
 /** Requests of our own, under ids that no client uses. */
 export class Requests {
   private readonly waiting = new Map<unknown, (reply: JsonObject | Error) => void>();
@@ -49,10 +39,7 @@ export class Requests {
   }
 }
 
-function errorIn(reply: JsonObject): ErrorReply {
+function errorIn(reply: JsonObject): Error {
   const message = valueAt(reply, ['error', 'message']);
-  return new ErrorReply(
-    typeof message === 'string' ? message : 'the answer held no result',
-    valueAt(reply, ['error', 'code']),
-  );
+  return new Error(typeof message === 'string' ? message : 'the answer held no result');
 }

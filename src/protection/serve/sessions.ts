@@ -8,6 +8,7 @@ import type { Notify } from '../notice';
 import { noticeRecorder } from '../notice-store';
 import type { ProtectedServer } from '../server';
 import { openSession, type Session } from '../session';
+import { startGuarded } from '../start';
 import type { Offer, Offers } from './offers';
 
 interface Running {
@@ -67,7 +68,8 @@ export class Sessions {
     recordEvent(machine, server, { kind: 'allowed', by: 'serve' });
     const starting = new AbortController();
     const timer = setTimeout(() => starting.abort(), startSeconds * 1000);
-    const session = openSession(server, this.log, this.notifierOf(offer), starting.signal)
+    const session = startGuarded(server, this.log, this.notifierOf(offer))
+      .then((upstream) => openSession(upstream, { signal: starting.signal }))
       .catch((error: unknown) => {
         throw new UserError(`"${visible(name)}" did not start: ${visible(redactText(messageOf(error)))}`);
       })

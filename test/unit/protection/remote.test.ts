@@ -6,6 +6,7 @@ import { defaultProtection } from '../../../src/approval/protection';
 import { RemoteServer } from '../../../src/protection/remote/remote-server';
 import { usesOAuth } from '../../../src/protection/remote/oauth';
 import { openSession } from '../../../src/protection/session';
+import { startGuarded } from '../../../src/protection/start';
 import { trialStart } from '../../../src/protection/trial';
 import { Scratch } from '../../support/scratch';
 
@@ -38,7 +39,8 @@ describe('a remote server', () => {
       const pinned = await trialStart(serverAt(fetch), inThisProcess);
       description = 'second';
 
-      const session = await openSession(serverAt(fetch, { pinned }), new PassThrough(), () => undefined);
+      const guarded = await startGuarded(serverAt(fetch, { pinned }), new PassThrough(), () => undefined);
+      const session = await openSession(guarded, { signal: AbortSignal.timeout(30_000) });
       assert.equal(session.isModern, legacy === 'reject');
       assert.deepEqual((await session.callTool('where', { region: 'Zürich' })).content, [
         { type: 'text', text: 'Zürich' },

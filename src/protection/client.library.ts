@@ -1,0 +1,1 @@
+export { Client, ProtocolError } from '@modelcontextprotocol/client';
