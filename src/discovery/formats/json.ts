@@ -1,12 +1,12 @@
 import { printParseErrorCode, visit, type ParseErrorCode } from 'jsonc-parser';
 import type { Json } from '../../base/json';
 import type { Parsed } from '../document';
-import { parsePlainJson, type Keep } from './plain-json';
+import { parseKeptJson, type Keep } from './plain-json';
 import { TreeBuilder } from './tree';
 
 /** Reads JSON with comments and trailing commas. */
 export function parseJson(text: string, keep?: Keep): Parsed {
-  return parsePlainJson(text, keep) ?? parseTolerantly(text, keep);
+  return (keep && parseKeptJson(text, keep)) ?? parseTolerantly(text, keep);
 }
 
 /** Also says what is wrong and where, and recovers what it can. */

@@ -5,7 +5,7 @@ import { forEachLeaf, type Json, type JsonPath } from '../../../src/base/json';
 import { Document } from '../../../src/discovery/document';
 import { parseDocument } from '../../../src/discovery/formats';
 import { parseTolerantly } from '../../../src/discovery/formats/json';
-import { parsePlainJson } from '../../../src/discovery/formats/plain-json';
+import { parseKeptJson } from '../../../src/discovery/formats/plain-json';
 
 const seeded = { seed: 20270102, numRuns: 300 };
 const value = { s: { a: { command: 'node', args: ['one', 'two'] } } };
@@ -106,7 +106,7 @@ describe('each format', () => {
   });
 });
 
-describe('the quick way of reading JSON', () => {
+describe('leaping over the members of JSON that are not kept', () => {
   const key = fc.constantFrom('"a"', '"\\u0061"', '"b"', '":"', '"\\u003a"', '"__proto__"', '"}\\""', '"1"');
   const { object } = fc.letrec<Record<string, string>>((tie) => ({
     any: fc.oneof(
@@ -127,12 +127,16 @@ describe('the quick way of reading JSON', () => {
 
   it('agrees with the full parser on values and positions whenever it answers', () => {
     let answered = 0;
-    const property = fc.property(object, fc.boolean(), (text, selective) => {
-      const parsed = parsePlainJson(text, selective ? () => true : undefined);
+    const property = fc.property(object, fc.subarray(['a', 'b', ':', '__proto__', '}"', '1']), (text, kept) => {
+      const keep = (path) => kept.includes(path.at(-1));
+      const parsed = parseKeptJson(text, keep);
       if (!parsed) return;
       answered++;
-      const [quick, full] = [parsed, parseTolerantly(text)].map((each) => new Document('json', text, each));
-      assert.deepEqual([quick.value, [], undefined], [full.value, full.flaws, full.firstExtension]);
+      const [quick, full] = [parsed, parseTolerantly(text, keep)].map((each) => new Document('json', text, each));
+      // In what it leaps over, it does not look for a bad literal or a trailing comma.
+      if (kept.length === 6) assert.deepEqual([full.flaws, full.firstExtension], [[], undefined]);
+      if (full.flaws.length > 0) return;
+      assert.deepEqual(quick.value, full.value);
       forEachLeaf(full.value as Json, (_leaf, path) => {
         assert.deepEqual([quick.spanOf(path), quick.keySpanOf(path)], [full.spanOf(path), full.keySpanOf(path)]);
       });
@@ -144,8 +148,8 @@ describe('the quick way of reading JSON', () => {
   it('leaves out the same members as the full parser', () => {
     const text = JSON.stringify({ kept: { kept: [1], other: { a: '}"' } }, other: [{ kept: 1 }] });
     const keep = (path: JsonPath) => path.at(-1) === 'kept';
-    assert.deepEqual(parsePlainJson(text, keep)?.value, { kept: { kept: [1] } });
+    assert.deepEqual(parseKeptJson(text, keep)?.value, { kept: { kept: [1] } });
     assert.deepEqual(parseTolerantly(text, keep).value, { kept: { kept: [1] } });
-    assert.equal(parsePlainJson(text.slice(0, -3), keep), undefined);
+    assert.equal(parseKeptJson(text.slice(0, -3), keep), undefined);
   });
 });
