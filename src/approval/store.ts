@@ -13,10 +13,8 @@ import { withoutDoubts } from './earlier-record';
 import type { DecisionRecord } from './record';
 import { fleetLocation, type FleetLocation } from './team/fleet-file';
 import { readFleet, type Team } from './team/team';
-import { indexEntry, recordVersion, Verifier, type Index } from './verifier';
+import { recordVersion, Verifier } from './verifier';
 
-// Below this many records, checking each costs less than an index saves.
-const minIndexed = 8;
 const maxRecordBytes = 64 * megabyte;
 /** How a record's file starts if it holds only harmless values. 0.1.0 reads such a file, and drops the mark when it writes one. */
 const maskedStart = `{"version":${recordVersion},"isMasked":true,`;
@@ -54,7 +52,6 @@ export class Store {
   private readonly fleetCache: FileCache = new Map();
   /** Exists once the command line has nothing of 0.1.0 left to mask. */
   readonly maskedFile: string;
-  private readonly indexFile: string;
   private readonly verifier = new Verifier();
 
   constructor(
@@ -63,7 +60,6 @@ export class Store {
   ) {
     this.folder = storePath(machine, 'decisions');
     this.maskedFile = storePath(machine, 'masked');
-    this.indexFile = storePath(machine, 'decisions.index');
     this.accepted = options.accepted;
     this.fleetLocation = options.fleetLocation ?? fleetLocation(machine);
   }
@@ -103,8 +99,7 @@ export class Store {
   reader(): (id: string) => Stored {
     return this.withTrust((trust) => {
       const [stored, nothing] = [new Set(this.ids()), { team: trust.team }];
-      const index = stored.size < minIndexed ? undefined : this.verifier.index(this.indexFile, trust.keys);
-      return (id) => (stored.has(id) ? this.readTrusting(id, trust, index) : nothing);
+      return (id) => (stored.has(id) ? this.readTrusting(id, trust) : nothing);
     });
   }
 
@@ -144,7 +139,6 @@ export class Store {
         if (signed?.approver === signer.key) this.write(id, withoutDoubts(signed.content, configs), signer);
       });
     }
-    this.reindex(signer);
   }
 
   private unmaskedRecord(id: string): Signed<DecisionRecord> | undefined {
@@ -164,22 +158,12 @@ export class Store {
 
   private write(id: string, record: DecisionRecord, signer: Signer): void {
     writePrivateFile(this.fileOf(id), maskedStart + JSON.stringify(signer.sign('record', record)).slice(1));
+    this.reindex();
   }
 
-  /** Vouches for every record that is intact now. It takes no other approver's word for that. */
-  reindex(signer: Signer): void {
-    const ids = this.ids();
-    if (ids.length < minIndexed) return;
-    const own = this.verifier.index(this.indexFile, new Set([signer.key]));
-    const entries = ids.flatMap((id) => {
-      try {
-        const text = readText(this.fileOf(id), maxRecordBytes) ?? '';
-        return this.verifier.record(id, text, own) ? indexEntry(id, text) : [];
-      } catch {
-        return [];
-      }
-    });
-    writePrivateFile(this.indexFile, JSON.stringify(signer.sign('index', entries.join(' '))));
+  /** 0.1.0 kept a signed list beside the records. Nothing reads it. */
+  reindex(_signer?: Signer): void {
+    rmSync(storePath(this.machine, 'decisions.index'), { force: true });
   }
 
   async forget(id: string): Promise<void> {
@@ -206,11 +190,11 @@ export class Store {
     }
   }
 
-  private readTrusting(id: string, { keys: trusted, team }: Trust, index?: Index): Stored {
+  private readTrusting(id: string, { keys: trusted, team }: Trust): Stored {
     try {
       const text = readText(this.fileOf(id), maxRecordBytes);
       if (text === undefined) return { team };
-      const signed = this.verifier.record(id, text, index);
+      const signed = this.verifier.record(id, text);
       if (!signed) {
         return { fault: 'its decision was stored by a newer MCP Latch; upgrade this one', isFromNewerVersion: true };
       }

@@ -5,7 +5,7 @@ import { canonicalJson } from '../../base/json';
 const prefix = 'ed25519:';
 
 /** Part of what is signed, so that a signature made for one purpose serves no other. */
-export type Purpose = 'record' | 'export' | 'index';
+export type Purpose = 'record' | 'export';
 
 export interface Signed<Content> {
   /** The key that the file claims. It proves nothing until it is found among the trusted ones. */

@@ -80,7 +80,6 @@ export async function applyImport(
       });
     }
   }
-  decisions.reindex();
 }
 
 function obstacleTo(

@@ -1,15 +1,14 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { Decisions } from '../../../src/approval/decisions';
 import { promptParagraphs } from '../../../src/approval/prompt';
 import { defaultProtection } from '../../../src/approval/protection';
 import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
-import { indexEntry } from '../../../src/approval/verifier';
 import { assessAll } from '../../support/looking';
 import { Marker } from '../../support/marker';
-import { badRecords, readRecord, recordFile, serverNamed, stranger, writeRecord } from '../../support/records';
+import { badRecords, readRecord, recordFile, serverNamed, writeRecord } from '../../support/records';
 import { Scratch } from '../../support/scratch';
 
 describe('signed records', () => {
@@ -105,31 +104,11 @@ describe('signed records', () => {
     fc.assert(property, { seed: 1, numRuns: 100 });
   });
 
-  it('refuses the same records among many, where one signed index stands in for the rest', async () => {
-    const kinds = Object.keys(badRecords);
-    const many = Array.from({ length: 10 }, (_, index) => `s${index}`);
-    const unapproved = () =>
-      assessAll(scratch)
-        .filter(({ verdict }) => verdict.status !== 'approved')
-        .map(({ declaration }) => declaration.name);
-    declare('genuine', ...kinds, ...many);
+  it('removes the index that 0.1.0 kept', async () => {
+    declare('a');
+    const index = scratch.write('~/.mcp-latch/decisions.index', {});
     await decisions().approve(assessAll(scratch));
-    assert.deepEqual(unapproved(), []);
-    for (const kind of kinds) badRecords[kind](scratch, kind, 'genuine');
-    assert.deepEqual(unapproved(), kinds);
-
-    const indexFile = scratch.path('~/.mcp-latch/decisions.index');
-    const { approver } = JSON.parse(readFileSync(indexFile, 'utf8'));
-    const entries = assessAll(scratch).map(({ declaration: { id, name } }) =>
-      indexEntry(id, readFileSync(recordFile(scratch, name), 'utf8')),
-    );
-    const vouching = stranger.sign('index', entries.join(' '));
-    for (const index of [vouching, { ...vouching, approver }, 'torn']) {
-      scratch.write(indexFile, index);
-      assert.deepEqual(unapproved(), kinds);
-    }
-    await decisions().approve([serverNamed(scratch, 's0')]);
-    assert.deepEqual(unapproved(), kinds);
+    assert.equal(existsSync(index), false);
   });
 
   it('stores and exports no name that is itself a secret', () => {
