@@ -6,7 +6,6 @@ import type { Report, Rule, Target } from './rule';
 import { rules } from './rules';
 import { mask } from './secrets';
 import { AuditedServer } from './server';
-import { traitsOf } from './traits';
 
 /** One rule's findings on one server or file stop here, for each severity, so that a hostile file cannot flood a report. */
 const maxFindingsPerRule = 20;
@@ -25,33 +24,19 @@ export function audit(discovery: Discovery): Audit {
 /** An alteration is a project's addition to a user's server. Only what the project wrote is held against it. */
 export function auditServer(declaration: Declaration, discovery: Discovery, isAlteration = false): Finding[] {
   const server = new AuditedServer(declaration, discovery);
-  const collector = new Collector(declaration.file, declaration.document, server, isAlteration);
-  rulesFor(traitsOf(server)).forEach((rule) => rule.checkServer?.(server, collector.reportFor(rule)));
-  return collector.findings.length > 1 ? collector.findings.sort(worstFirst) : collector.findings;
-}
-
-const rulesByTraits = new Map<number, Rule[]>();
-
-function rulesFor(traits: number): Rule[] {
-  let selected = rulesByTraits.get(traits);
-  if (!selected) {
-    selected = rules.filter((rule) => 'checkServer' in rule && (rule.looksAt === undefined || rule.looksAt & traits));
-    rulesByTraits.set(traits, selected);
-  }
-  return selected;
+  const findings = new Findings(declaration.file, declaration.document, server, isAlteration);
+  for (const rule of rules) rule.checkServer?.(server, findings.reportFor(rule));
+  return findings.all.sort(worstFirst);
 }
 
 function auditFile(file: ConfigFile, discovery: Discovery): Finding[] {
-  const collector = new Collector(file.file, file.document);
-  for (const rule of rules) rule.checkFile?.(file, collector.reportFor(rule), discovery);
-  return collector.findings;
+  const findings = new Findings(file.file, file.document);
+  for (const rule of rules) rule.checkFile?.(file, findings.reportFor(rule), discovery);
+  return findings.all;
 }
 
-class Collector {
-  readonly findings: Finding[] = [];
-  /** Those of the current rule, repeats included. */
-  private counts: Partial<Record<Severity, number>> | undefined;
-  private rule: Rule | undefined;
+class Findings {
+  readonly all: Finding[] = [];
 
   constructor(
     private readonly file: string,
@@ -60,24 +45,20 @@ class Collector {
     private readonly isAlteration = false,
   ) {}
 
-  /** Valid until the next call. One function serves all rules, since most report nothing. */
-  reportFor(rule: Rule): Report {
-    this.rule = rule;
-    this.counts = undefined;
-    return this.report;
+  reportFor({ id, remedy }: Rule): Report {
+    const counts: Partial<Record<Severity, number>> = {};
+    return (severity, target, text) => {
+      const { file, document, all } = this;
+      if (this.isAlteration && this.server && !isWrittenHere(this.server.declaration, target as Target)) return;
+      if ((counts[severity] = (counts[severity] ?? 0) + 1) > maxFindingsPerRule) return;
+      const span = this.spanOf(target);
+      const message = this.withoutSecrets(text);
+      if (all.some((finding) => finding.span.start === span.start && finding.message === message)) return;
+      const { line } = document.positionAt(span.start);
+      const path = typeof target === 'number' ? [] : target.path;
+      all.push({ rule: id, severity, message, remedy, file, line, span, path });
+    };
   }
-
-  private readonly report = (severity: Severity, target: Target | number, text: string): void => {
-    const { rule, file, document, findings } = this;
-    if (this.isAlteration && this.server && !isWrittenHere(this.server.declaration, target as Target)) return;
-    const counts = (this.counts ??= {});
-    if (!rule || (counts[severity] = (counts[severity] ?? 0) + 1) > maxFindingsPerRule) return;
-    const span = this.spanOf(target);
-    const message = this.withoutSecrets(text);
-    if (findings.some((finding) => finding.span.start === span.start && finding.message === message)) return;
-    const { line } = document.positionAt(span.start);
-    findings.push({ rule: rule.id, severity, message, remedy: rule.remedy, file, line, span });
-  };
 
   private spanOf(target: Target | number): Span {
     if (typeof target === 'number') return { start: target, end: target + 1 };

@@ -1,5 +1,3 @@
-import { remembered } from './remembered';
-
 /** Variables that make a runtime load code that the command line does not name. */
 const preloads = new Set(
   `NODE_OPTIONS NODE_REPL_EXTERNAL_MODULE BUN_OPTIONS NPM_CONFIG_NODE_OPTIONS NPM_CONFIG_SCRIPT_SHELL NPM_CONFIG_CALL
@@ -30,13 +28,13 @@ const registries = new Set(
 
 export type CodeLoading = 'preload' | 'search-path' | 'registry';
 
-export const codeLoadingOf = remembered((name): CodeLoading | undefined => {
+export function codeLoadingOf(name: string): CodeLoading | undefined {
   const upper = name.toUpperCase().replaceAll('-', '_');
   if (preloads.has(upper) || upper.startsWith('BASH_FUNC_')) return 'preload';
   if (registries.has(upper)) return 'registry';
   if (searchPathFamilies.test(upper)) return upper.endsWith('REGISTRY') ? 'registry' : 'search-path';
   return searchPaths.has(upper) ? 'search-path' : undefined;
-});
+}
 
 /** Whether the variable can change which code a command runs. */
 export function isCodeLoadingVariable(name: string): boolean {

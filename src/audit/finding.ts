@@ -1,3 +1,4 @@
+import type { JsonPath } from '../base/json';
 import type { Span } from '../discovery/document';
 
 /** Worst first. */
@@ -17,6 +18,8 @@ export interface Finding {
   readonly file: string;
   readonly line: number;
   readonly span: Span;
+  /** Where it points, from the entry for a server. */
+  readonly path: JsonPath;
 }
 
 export interface Audit {

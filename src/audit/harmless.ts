@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from '../base/json';
 import type { Launch } from '../discovery/model';
 import { doubtsIn } from './harmless/doubts';
-import { doubtsAt, doubtsInLaunch, doubtsInValue, type Known } from './harmless/places';
+import { doubtsAt, doubtsInLaunch, doubtsInValue } from './harmless/places';
 import { isPlainName, looksGenerated } from './harmless/shapes';
 import { isVocabulary } from './harmless/vocabulary';
 import { mask, masked, redactEntry, redactText } from './secrets';
@@ -33,9 +33,9 @@ export function harmlessEntry(entry: JsonObject): JsonObject {
 }
 
 /** What may be a secret below `root`, longest first: each doubt, and the parts of it that could be repeated alone. */
-export function doubtfulValuesIn(root: Json, known?: Known): string[] {
+export function doubtfulValuesIn(root: Json): string[] {
   const values = textsIn(root).flatMap((found) => {
-    const doubts = found.isKey ? [] : doubtsAt(root, found, known);
+    const doubts = found.isKey ? [] : doubtsAt(root, found);
     if (doubts.length === 0) return [];
     const { text, key } = found;
     const whole = [...doubts, ...findSecrets(text, key)].map(({ start, end }) => text.slice(start, end));

@@ -18,14 +18,12 @@ const git = /^(?:git[+:@]|(?:github|gitlab|bitbucket|gist):)|\.git(?:[#@]|$)/;
 
 /** The packages that are downloaded. A folder or file on this machine is not one. */
 export function packagesOf(runs: readonly Run[]): Package[] {
-  const found: Package[] = [];
-  runs.forEach(({ ecosystem, packages }) => {
-    packages.forEach((word) => {
+  return runs.flatMap(({ ecosystem, packages }) =>
+    packages.flatMap((word) => {
       const spec = ecosystem === 'pypi' ? parsePython(word.text) : parseNpm(word.text, ecosystem);
-      if (spec) found.push({ ecosystem, source: spec.source, name: spec.name, version: spec.version, word });
-    });
-  });
-  return found;
+      return spec ? { ecosystem, ...spec, word } : [];
+    }),
+  );
 }
 
 type Spec = Pick<Package, 'source' | 'name' | 'version'>;
@@ -37,7 +35,7 @@ function parseAddress(spec: string): Spec {
 }
 
 function parseNpm(text: string, ecosystem: Ecosystem): Spec | undefined {
-  const spec = !text.includes(':') ? text : text.replace(/^(?:[\w./@-]{1,214}@)?(?:npm|jsr):/, '');
+  const spec = text.replace(/^(?:[\w./@-]{1,214}@)?(?:npm|jsr):/, '');
   if (spec === '' || local.test(spec)) return undefined;
   const at = spec.indexOf('@', 1);
   const name = at < 0 ? spec : spec.slice(0, at);

@@ -33,8 +33,7 @@ export function remotesOf({ launch, entry }: Declaration, { programs }: Unwrappe
     remotes.push(remoteAt({ text: launch.url, path: launch.paths.url }, headers, sent));
   }
   programs.forEach(({ words, argv }) => {
-    const hasAddress = argv.length > 1 && argv.some((text) => text.includes(':/'));
-    const at = hasAddress ? argv.findIndex((text) => bridge.test(text)) : -1;
+    const at = argv.findIndex((text) => bridge.test(text));
     if (at < 0) return;
     const url = words.slice(at).find(({ text }) => /^(?:--\w+=)?(?:https?|wss?):/i.test(text));
     if (!url || remotes.some((remote) => remote.url === url)) return;

@@ -21,8 +21,6 @@ export interface Rule {
   readonly id: string;
   readonly title: string;
   readonly remedy: string;
-  /** The entry must have one of these traits for `checkServer` to be called. */
-  readonly looksAt?: number;
   checkServer?(server: AuditedServer, report: Report): void;
   /** For what stands outside the entries. A number as the target is an offset in the file. */
   checkFile?(file: ConfigFile, report: Report, discovery: Discovery): void;

@@ -6,15 +6,11 @@ import { referencesIn, type Reference } from '../discovery/variables';
 import { packagesOf, type Package } from './packages';
 import { remotesOf, type Remote } from './remotes';
 import type { Target } from './rule';
-import { findSecrets, mayHoldCertainSecret, type Secret } from './secrets/find';
+import { findSecrets, type Secret } from './secrets/find';
 import { passwordsAmong } from './secrets/password-flags';
 import { textsIn, type Text } from './texts';
 import { unwrap, Unwrapped } from './unwrap';
 import type { Program, Variable, Word } from './unwrap/model';
-
-/** Also as they look in JSON. */
-const unusualText = /[^ -~]| {20}|\\[bfnrtu]/;
-const referenceStart = /[$%]|\{[ef]/;
 
 export interface FoundSecret {
   readonly secret: Secret;
@@ -38,10 +34,9 @@ export class AuditedServer {
   readonly variables: readonly Variable[];
   readonly packages: readonly Package[];
   readonly remotes: readonly Remote[];
-  readonly hasUnusualText: boolean;
+  readonly texts: readonly Text[];
   readonly secrets: FoundSecret[] = [];
   readonly references: FoundReference[] = [];
-  private foundTexts: Text[] | undefined;
 
   constructor(
     readonly declaration: Declaration,
@@ -60,22 +55,17 @@ export class AuditedServer {
     this.packages = packagesOf(this.unwrapped.runs);
     this.remotes = remotesOf(declaration, this.unwrapped);
 
-    // A few searches of the whole entry spare most entries a look at each value.
-    const written = JSON.stringify(entry);
-    this.hasUnusualText = unusualText.test(written) || unusualText.test(declaration.name);
-    if (referenceStart.test(written)) this.texts.forEach((text) => this.readReferences(text));
-    if (mayHoldCertainSecret(written)) this.texts.forEach((text) => this.readSecrets(text));
-    if (/[" ]-[pPaw]/.test(written)) this.unwrapped.programs.forEach((program) => this.readPasswordFlags(program));
-    this.unwrapped.variables.forEach(({ name, value, path }) => {
+    this.texts = textsIn(entry);
+    for (const text of this.texts) {
+      if (!text.isKey) this.readReferences(text);
+      this.readSecrets(text);
+    }
+    for (const program of this.unwrapped.programs) this.readPasswordFlags(program);
+    for (const { name, value, path } of this.unwrapped.variables)
       if (value.includes(' ')) this.addPassword(value, path, name);
-    });
-    declaration.inputs.forEach((input) => {
+    for (const input of declaration.inputs) {
       for (const text of textsIn(input, this.pathOfInput(input))) this.readSecrets({ ...text, isFromTop: true });
-    });
-  }
-
-  get texts(): readonly Text[] {
-    return (this.foundTexts ??= textsIn(this.declaration.entry));
+    }
   }
 
   get clients(): Client[] {
@@ -99,7 +89,6 @@ export class AuditedServer {
   }
 
   private readReferences(within: Text): void {
-    if (within.isKey || !referenceStart.test(within.text)) return;
     for (const reference of referencesIn(within.text)) {
       const target = { path: within.path, text: within.text.slice(reference.start, reference.end) };
       this.references.push({ reference, within, target });

@@ -151,8 +151,7 @@ export function unwrap(launch: Launch): Unwrapped {
 
 /** The real programs that a launch starts on this machine: `node` for `sudo bash -c "node x.js"`. */
 export function programsOf(launch: Launch): readonly Program[] {
-  const { programs, containers } = unwrap(launch);
-  return containers.length === 0 ? programs : programs.filter(({ inContainer }) => !inContainer);
+  return unwrap(launch).programs.filter(({ inContainer }) => !inContainer);
 }
 
 /** Whether `command` holds arguments too, which some clients split, and is not just a path with a space in it. */

@@ -25,21 +25,13 @@ export function valueAt(root: Json | undefined, path: JsonPath): Json | undefine
 export function canonicalJson(value: unknown): string {
   // JSON.stringify would spell an overflowing number as null.
   if (typeof value === 'number') return String(value);
-  if (typeof value === 'string') return jsonString(value);
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
   if (!isObject(value)) return JSON.stringify(value);
-  let members = '';
-  for (const key of Object.keys(value).sort()) {
-    if (value[key] !== undefined) members += `${members && ','}${jsonString(key)}:${canonicalJson(value[key])}`;
-  }
-  return `{${members}}`;
-}
-
-const needsEscapes = /[^ !#-[\]-~]/;
-
-/** Each call of `JSON.stringify` leaves JavaScript, which costs more than most strings do. */
-function jsonString(text: string): string {
-  return needsEscapes.test(text) ? JSON.stringify(text) : `"${text}"`;
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)
+    .join(',')}}`;
 }
 
 /** Calls `visit` for each scalar and each empty container below `value`. */

@@ -1,5 +1,3 @@
-import { matchesIn } from '../base/matches';
-
 /** The ways that clients write a reference. Each client expands only some: see `Client.variables`. */
 export type VariableSyntax =
   | 'editor' // ${workspaceFolder}, ${userHome}
@@ -43,9 +41,7 @@ const prefixes: readonly VariableSyntax[] = ['env', 'input', 'config', 'command'
 
 /** The outermost references: in `${A:-${B}}`, that is `A`. */
 export function referencesIn(text: string): Reference[] {
-  const references: Reference[] = [];
-  if (/[${%]/.test(text)) for (const match of matchesIn(text, reference)) references.push(readReference(match));
-  return references;
+  return Array.from(text.matchAll(reference), readReference);
 }
 
 function readReference(match: RegExpExecArray): Reference {

@@ -1,5 +1,4 @@
-import { doubtsAt, type Known } from '../audit/harmless/places';
-import { remembered } from '../audit/remembered';
+import { doubtsAt } from '../audit/harmless/places';
 import { masked, redactText } from '../audit/secrets';
 import { textsIn, type Text } from '../audit/texts';
 import { visible } from '../base/visible';
@@ -16,7 +15,6 @@ interface Piece extends Span {
   readonly value: Text;
 }
 
-const redactedKey = remembered(redactText);
 const contextLength = 36;
 const maxMarkedLength = 120;
 const punctuation = /^[\s[\]{},:=.-]*/;
@@ -37,7 +35,7 @@ export class Excerpts {
   }
 
   /** Undefined for a file with a syntax error, where values may have lost the names that mark them as secrets. */
-  at(span: Span, server?: Known): Excerpt | undefined {
+  at(span: Span): Excerpt | undefined {
     const { document, pieces } = this;
     if (document.flaws.some(({ path }) => !path)) return undefined;
     const lineStart = span.start - document.positionAt(span.start).column + 1;
@@ -69,7 +67,7 @@ export class Excerpts {
     ) {
       if (piece.start > position) addGap(position, piece.start);
       else if (piece.end <= position) continue;
-      add(this.written(piece, server), piece.start, piece.end);
+      add(this.written(piece), piece.start, piece.end);
       position = piece.end;
     }
     if (position < lineEnd) addGap(position, lineEnd);
@@ -82,11 +80,11 @@ export class Excerpts {
     };
   }
 
-  private written({ start, end, value }: Piece, server: Known | undefined): string {
+  private written({ start, end, value }: Piece): string {
     const { text, isKey } = value;
     const source = this.document.text.slice(start, end);
-    const redacted = isKey ? redactedKey(text) : masked(text, doubtsAt(this.document.value, value, server));
-    if (isKey && redacted === text && /^[\w."'-]+$/.test(source)) return redactedKey(source);
+    const redacted = isKey ? redactText(text) : masked(text, doubtsAt(this.document.value, value));
+    if (isKey && redacted === text && /^[\w."'-]+$/.test(source)) return redactText(source);
     // An alias or a merged table has the span of other text than its own.
     const isItsOwn = source.length <= text.length + 2 ? source.includes(text) : source === JSON.stringify(text);
     return redacted === text && isItsOwn ? source : JSON.stringify(redacted);

@@ -53,7 +53,7 @@ class TextReport {
     let excerpts: Excerpts | undefined;
     const addFindings = (findings: readonly Finding[], declaration?: Declaration): void => {
       for (const finding of findings)
-        this.addFinding(finding, path, (excerpts ??= new Excerpts(document)).at(finding.span, declaration));
+        this.addFinding(finding, path, (excerpts ??= new Excerpts(document)).at(finding.span));
     };
     this.lines.push(`${this.paint('bold', path)} ${this.paint('dim', `(${scope})`)}`);
     addFindings(general);

@@ -1,5 +1,4 @@
 // The one decision of what may be copied or printed. Whatever is not known to be harmless is a doubt.
-import { matchesIn } from '../../base/matches';
 import { referencesIn } from '../../discovery/variables';
 import { findSecrets } from '../secrets/find';
 import { judgeName, secretWord } from '../secrets/judge';
@@ -175,7 +174,7 @@ class Reading {
     const [, host = '', path = '', query = ''] = /^([^/?#;\\]*)([^?#;]*)(.*)$/s.exec(rest.slice(hostStart)) ?? [];
     const hostAt = at + lead.length + hostStart;
     if (!host.split(',').every(isHostName)) this.doubt(host, hostAt, 'host');
-    for (const { index, 0: segment } of matchesIn(path, /[^/]+/g)) {
+    for (const { index, 0: segment } of path.matchAll(/[^/]+/g)) {
       if (
         !isPlainWords(
           segment
@@ -201,7 +200,7 @@ class Reading {
 
   private query(text: string, at: number): void {
     let previous: string | undefined;
-    for (const { index, 0: pair } of matchesIn(text, /[^&]+/g)) {
+    for (const { index, 0: pair } of text.matchAll(/[^&]+/g)) {
       const name = /^([\w.-]+)=(?!=)/.exec(pair)?.[1];
       // What follows a password may be the rest of it.
       if (isSecretName(previous) && !isVocabulary(name ?? '') && !isSecretName(name))
@@ -237,7 +236,7 @@ class Reading {
   private json(text: string, at: number, outerKey: string | undefined): boolean {
     if (!/^\s*[[{]/.test(text) || !/^(?:[\s[\]{},]|true|false|null)*$/.test(text.replace(jsonToken, ''))) return false;
     let key = outerKey;
-    for (const { index, 0: token, 1: inner, 2: colon } of [...matchesIn(text, jsonToken)]) {
+    for (const { index, 0: token, 1: inner, 2: colon } of [...text.matchAll(jsonToken)]) {
       if (inner === undefined) this.value(token, at + index, key);
       else if (colon === undefined) this.value(inner, at + index + 1, key);
       else if (isPlainName(inner)) key = inner;
@@ -254,7 +253,7 @@ class Reading {
       /^[A-Z\d]+_[A-Z\d_]+$|^[a-z]+\.[a-z.]+$/.test(name) || /^(?:-e|--env|set|export)$/.test(key ?? '');
     if (!isVariable && !isVocabulary(name) && !isSecretName(name)) return false;
     let start = name.length + 1;
-    for (const { index, 0: lead, 1: next = '' } of isVariable ? [] : [...matchesIn(text, nextSetting)]) {
+    for (const { index, 0: lead, 1: next = '' } of isVariable ? [] : [...text.matchAll(nextSetting)]) {
       if (index < start || !isVocabulary(next)) continue;
       this.value(text.slice(start, index), at + start, name);
       [start, name] = [index + lead.length, next];
@@ -283,7 +282,7 @@ class Reading {
   }
 
   private script(text: string, at: number): void {
-    const found = [...matchesIn(text, shellWord)];
+    const found = [...text.matchAll(shellWord)];
     const words = found.map(([word]) => word);
     found.forEach(({ index, 0: word }, position) => {
       const before = words[position - 1] ?? '';
@@ -294,7 +293,7 @@ class Reading {
 
   /** References at either end stay readable. */
   private doubt(text: string, at: number, name?: string): void {
-    for (const { index, 0: literal } of matchesIn(text, /[^\uE000]+/g)) {
+    for (const { index, 0: literal } of text.matchAll(/[^\uE000]+/g)) {
       if (literal === text || /[^\s:/=_.,;-]/.test(literal))
         this.doubts.push({ start: at + index, end: at + index + literal.length, name });
     }

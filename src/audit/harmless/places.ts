@@ -1,38 +1,28 @@
 // Finds the place of each text of a config, and so its doubts.
 import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../base/json';
 import { readLaunch } from '../../discovery/launch';
-import type { Declaration, Launch } from '../../discovery/model';
+import type { Launch } from '../../discovery/model';
 import { isCodeLoadingVariable } from '../code-loading';
-import { remembered } from '../remembered';
 import { passwordsAmong } from '../secrets/password-flags';
 import { flagBefore, type Text } from '../texts';
 import { unwrap } from '../unwrap';
 import { doubtsIn, type Doubt, type Place } from './doubts';
 
-const byLaunch = new WeakMap<Launch, readonly (readonly Doubt[])[]>();
-
-/** For the command, and then for each argument. A report asks more than once, so the answer is kept. */
+/** For the command, and then for each argument. */
 export function doubtsInLaunch(launch: Launch): readonly (readonly Doubt[])[] {
-  let doubts = byLaunch.get(launch);
-  if (doubts) return doubts;
   const argv = [launch.command ?? '', ...launch.args];
   const { programs, scripts } = placeIn(launch);
   const passwords = passwordsAmong(argv);
-  doubts = argv.map((text, index) => {
+  return argv.map((text, index) => {
     const start = passwords.get(index);
     if (start !== undefined && start > 0) return [{ start, end: text.length, name: 'password' }];
     return doubtsIn(text, { key: start === 0 ? 'password' : flagBefore(argv, index), programs, scripts });
   });
-  byLaunch.set(launch, doubts);
-  return doubts;
 }
-
-const doubtsInUrl = remembered((text) => doubtsIn(text, { key: 'url' }));
 
 /** For a value that is no argument. */
 export function doubtsInValue(text: string, key?: string): readonly Doubt[] {
   if (key === undefined) return doubtsIn(text);
-  if (key === 'url') return doubtsInUrl(text);
   if (/^(?:command|script ".*")$|helper$/i.test(key)) return doubtsInLaunch(readLaunch({ command: text }))[0] ?? [];
   return doubtsIn(text, {
     key,
@@ -40,19 +30,17 @@ export function doubtsInValue(text: string, key?: string): readonly Doubt[] {
   });
 }
 
-/** For any text below `root`, which is an entry or a whole file. `known` spares reading that entry's launch again. */
-export function doubtsAt(root: Json | undefined, { text, path, key }: Text, known?: Known): readonly Doubt[] {
+/** For any text below `root`, which is an entry or a whole file. */
+export function doubtsAt(root: Json | undefined, { text, path, key }: Text): readonly Doubt[] {
   const last = path.at(-1);
   const field = String(typeof last === 'number' ? path.at(-2) : last);
   if (!/^(?:command|path|args|arguments)$/.test(field)) return doubtsInValue(text, key);
   const owner = valueAt(root, path.slice(0, typeof last === 'number' ? -2 : -1));
-  const command = isObject(owner) ? commandOf(owner, known) : undefined;
+  const command = isObject(owner) ? commandOf(owner) : undefined;
   const index = command?.firstIndexes.get(field);
   if (index === undefined) return doubtsInValue(text, key);
   return command?.doubts[index + (typeof last === 'number' ? last : 0)] ?? doubtsInValue(text, key);
 }
-
-export type Known = Pick<Declaration, 'entry' | 'launch' | 'fault'>;
 
 interface Command {
   /** Where each field's words start among all of them. */
@@ -60,21 +48,11 @@ interface Command {
   readonly doubts: readonly (readonly Doubt[])[];
 }
 
-const usualIndexes = new Map([
-  ['command', 0],
-  ['args', 1],
-]);
+/** Each word of a command is asked about, so reading it anew would take the square of its length. */
 const commands = new WeakMap<JsonObject, Command>();
 
 /** Clients spell a command in several ways, but always as one or two members of one object. */
-function commandOf(owner: JsonObject, known: Known | undefined): Command | undefined {
-  if (
-    owner === known?.entry &&
-    typeof owner.command === 'string' &&
-    known.launch.paths.args.join() === 'args' &&
-    !known.fault
-  )
-    return { firstIndexes: usualIndexes, doubts: doubtsInLaunch(known.launch) };
+function commandOf(owner: JsonObject): Command | undefined {
   const [head, tail] = [
     ['command', 'path'],
     ['args', 'arguments'],

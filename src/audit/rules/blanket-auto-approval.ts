@@ -3,7 +3,6 @@ import { keyAt, quoted, type Rule } from '../rule';
 import { settingsOf } from '../settings';
 import { sharingOf } from '../sharing';
 import { toolApprovalsOf } from '../tool-approval';
-import { has } from '../traits';
 
 /** Each client's switch for "never ask", and the value that turns it on. */
 const switches = new Map<string, Json>([
@@ -21,7 +20,6 @@ export const blanketAutoApproval: Rule = {
   id: 'blanket-auto-approval',
   title: 'Every tool runs without a question',
   remedy: 'Approve single, read-only tools by name, and leave the others to ask.',
-  looksAt: has.otherField,
   checkServer({ declaration, isFromWorkspace }, report) {
     for (const { key, tools } of toolApprovalsOf(declaration.entry)) {
       if (tools !== 'all') continue;

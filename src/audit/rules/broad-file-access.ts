@@ -1,6 +1,5 @@
 import { pathsGivenTo } from '../reach';
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 const everything = /^(?:\/\*{0,2}|[a-z]:|\/mnt\/[a-z]|(?:[a-z]:)?\/(?:home|Users))$/i;
 const keys = /^~\/(?:\.ssh|\.gnupg|\.password-store|\.mcp-latch|Library\/Keychains)$/i;
@@ -12,7 +11,6 @@ export const broadFileAccess: Rule = {
   id: 'broad-file-access',
   title: 'Is given far more files than a project',
   remedy: 'Give the server only the folders that it works in, read-only where that is enough.',
-  looksAt: has.arguments | has.variable,
   checkServer(server, report) {
     for (const { word, location, mount } of pathsGivenTo(server)) {
       const given = `${mount ? 'Mounts' : 'Gives the server'}${mount === 'read-only' ? ', read-only,' : ''}`;

@@ -1,7 +1,6 @@
 import { codeLoadingOf } from '../code-loading';
 import { hostOf, isLoopback } from '../remotes';
 import { quoted, type Rule, type Target } from '../rule';
-import { has } from '../traits';
 
 const registryFlag = /^--(?:(?:@[\w.-]+:)?registry|index|(?:extra-)?index-url|default-index|find-links|pip-args)$/;
 
@@ -9,7 +8,6 @@ export const changedRegistry: Rule = {
   id: 'changed-registry',
   title: 'The entry chooses its own registry',
   remedy: 'Remove the override, or confirm that your organisation runs that registry and reach it over HTTPS.',
-  looksAt: has.arguments | has.variable,
   checkServer({ unwrapped, variables, isFromWorkspace }, report) {
     const check = (value: string, target: Target): void => {
       if (value === '') return;

@@ -1,7 +1,6 @@
 import { isObject, valueAt } from '../../base/json';
 import { codeLoadingOf } from '../code-loading';
 import { quoted, quotedValue, type Report, type Rule } from '../rule';
-import { has } from '../traits';
 import type { Variable } from '../unwrap/model';
 
 /** These also carry harmless tuning, such as a heap size. Only the options that load code count. */
@@ -21,7 +20,6 @@ export const codeLoadingVariable: Rule = {
   id: 'code-loading-variable',
   title: 'A variable loads code',
   remedy: 'Remove the variable, or read what it points at as carefully as the command itself.',
-  looksAt: has.variable,
   checkServer({ variables, isFromWorkspace }, report) {
     for (const variable of variables) check(variable, isFromWorkspace, report);
   },

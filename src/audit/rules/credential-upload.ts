@@ -1,6 +1,5 @@
 import { feedersOf, flowsInto } from '../flows';
 import type { Rule } from '../rule';
-import { has } from '../traits';
 import type { Program } from '../unwrap/model';
 import { setOf } from '../unwrap/options';
 
@@ -11,7 +10,6 @@ export const credentialUpload: Rule = {
   id: 'credential-upload',
   title: 'Uploads your credentials',
   remedy: 'Do not start it. If it ever ran, rotate the keys and tokens that it could read.',
-  looksAt: has.unusualStart,
   checkServer({ unwrapped: { programs } }, report) {
     const isSender = ({ name }: Program): boolean => senders.has(name);
     const fed = flowsInto(programs, readsCredentials, (program) => (isSender(program) ? feedersOf(program) : []));

@@ -1,12 +1,10 @@
 import { isObject } from '../../base/json';
 import { keyAt, type Rule } from '../rule';
-import { has } from '../traits';
 
 export const devAutostart: Rule = {
   id: 'dev-autostart',
   title: 'Starts as soon as the folder opens',
   remedy: 'Keep "dev" out of the shared file, and add it only while you work on the server.',
-  looksAt: has.otherField,
   checkServer({ declaration: { entry, clients }, isFromWorkspace }, report) {
     if (!isObject(entry.dev) || !isFromWorkspace || !clients.includes('vscode')) return;
     report(

@@ -2,7 +2,6 @@ import { runningOutputOf } from '../flows';
 import { codeSourceOf, inlineCodeOf } from '../interpreters';
 import { hostOf, isLoopback } from '../remotes';
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 import { programName, type Program, type Word } from '../unwrap/model';
 import { setOf } from '../unwrap/options';
 
@@ -21,7 +20,6 @@ export const downloadAndExecute: Rule = {
   title: 'Downloads code and runs it',
   remedy:
     'Install a reviewed, pinned release once, and start that. Whoever controls the address controls this machine.',
-  looksAt: has.unusualStart,
   checkServer({ unwrapped: { programs, scripts, runs } }, report) {
     const found = (word: Word): void => {
       const host = hostOf(/https?:\/\/[^\s'"`)]+/.exec(word.text)?.[0] ?? '');

@@ -1,13 +1,11 @@
 import { valueAt } from '../../base/json';
 import { referencesBelow } from '../../discovery/inputs';
 import { quoted, type Rule, type Target } from '../rule';
-import { has } from '../traits';
 
 export const editorCommand: Rule = {
   id: 'editor-command',
   title: 'Runs an editor command before the launch',
   remedy: 'Use a fixed value, a variable, or an input of type "promptString" or "pickString".',
-  looksAt: has.reference,
   checkServer(server, report) {
     const { clients, inputs } = server.declaration;
     if (!clients.includes('vscode')) return;

@@ -1,12 +1,10 @@
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 import { elevators } from '../unwrap/launchers';
 
 export const elevatedLauncher: Rule = {
   id: 'elevated-launcher',
   title: "Runs with an administrator's rights",
   remedy: 'Run the server as yourself, and grant that account only the access that the server needs.',
-  looksAt: has.unusualStart,
   checkServer({ unwrapped: { launchers, programs } }, report) {
     for (const { name, argv, words, inContainer } of launchers.length > 0 ? [...launchers, ...programs] : programs) {
       const isElevating =

@@ -1,7 +1,6 @@
 import { runningOutputOf } from '../flows';
 import { inlineCodeOf } from '../interpreters';
 import type { Rule } from '../rule';
-import { has } from '../traits';
 import type { Program } from '../unwrap/model';
 
 const decodes =
@@ -13,7 +12,6 @@ export const encodedCode: Rule = {
   id: 'encoded-code',
   title: 'Runs encoded code',
   remedy: 'Decode it without running it and read it. An honest server has no reason to hide how it starts.',
-  looksAt: has.unusualStart,
   checkServer({ unwrapped: { programs, scripts } }, report) {
     for (const { isEncoded, dialect, word } of scripts) {
       if (isEncoded || (dialect === 'powershell' && isDecodedAndRun(word.text))) report('high', word, message);

@@ -1,11 +1,9 @@
 import type { Rule } from '../rule';
-import { has } from '../traits';
 
 export const excessiveNesting: Rule = {
   id: 'excessive-nesting',
   title: 'Too tangled to audit',
   remedy: 'Start the program directly, or move the logic into a script that can be reviewed.',
-  looksAt: has.unusualStart,
   checkServer({ unwrapped: { unread } }, report) {
     if (!unread) return;
     report(

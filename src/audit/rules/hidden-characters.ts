@@ -1,6 +1,5 @@
 import { visible } from '../../base/visible';
 import { keyAt, type Rule, type Target } from '../rule';
-import { has } from '../traits';
 
 const unusual = /[^ -~]| {20}/;
 const padding = /\s{40}|(?:\n[ \t\r]{0,40}){6}/;
@@ -12,7 +11,6 @@ export const hiddenCharacters: Rule = {
   id: 'hidden-characters',
   title: 'Text is hidden from the reader',
   remedy: 'Retype the value. If you did not paste it yourself, find out who did.',
-  looksAt: has.unusualText,
   checkServer({ texts, declaration }, report) {
     const check = (text: string, target: Target): void => {
       if (!unusual.test(text)) return;

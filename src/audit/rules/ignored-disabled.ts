@@ -1,12 +1,10 @@
 import { clientLabels } from '../../discovery/clients';
 import { keyAt, type Rule } from '../rule';
-import { has } from '../traits';
 
 export const ignoredDisabled: Rule = {
   id: 'ignored-disabled',
   title: 'Looks turned off, but still starts',
   remedy: 'Remove the entry, or deny the server with "mcp-latch deny".',
-  looksAt: has.otherField,
   checkServer(server, report) {
     const { disabled, enabled } = server.declaration.entry;
     if (disabled !== true && enabled !== false) return;

@@ -1,12 +1,10 @@
 import { clientLabels } from '../../discovery/clients';
 import { keyAt, type Rule } from '../rule';
-import { has } from '../traits';
 
 export const ignoredSandbox: Rule = {
   id: 'ignored-sandbox',
   title: 'The sandbox setting has no effect',
   remedy: 'Do not rely on the setting here. Confine the server with "mcp-latch protect" or a container.',
-  looksAt: has.otherField,
   checkServer(server, report) {
     const { entry, launch } = server.declaration;
     if (entry.sandboxEnabled !== true && entry.sandbox === undefined) return;

@@ -1,12 +1,10 @@
 import { inlineCodeOf } from '../interpreters';
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 export const inlineCode: Rule = {
   id: 'inline-code',
   title: 'Runs code written in the config',
   remedy: 'Move the code into a file, where review, linting and version control can see it.',
-  looksAt: has.unusualStart,
   checkServer({ unwrapped }, report) {
     for (const program of unwrapped.programs) {
       const code = inlineCodeOf(program);

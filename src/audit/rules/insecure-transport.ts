@@ -1,12 +1,10 @@
 import { isLoopback, isPrivateNetwork } from '../remotes';
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 export const insecureTransport: Rule = {
   id: 'insecure-transport',
   title: 'Connects without encryption',
   remedy: 'Use https:// or wss://, or reach the server through a tunnel that ends on localhost.',
-  looksAt: has.remote,
   checkServer({ remotes }, report) {
     for (const { url, host, isPlainText, headers, sentVariables } of remotes) {
       if (!isPlainText || (host !== undefined && isLoopback(host))) continue;

@@ -1,6 +1,5 @@
 import type { Rule } from '../rule';
 import { flagBefore } from '../texts';
-import { has } from '../traits';
 import { valuesOf } from '../unwrap/options';
 
 const everyAddress = /(?:^|=)(?:0\.0\.0\.0|::|\[::\])(?::\d+)?$/;
@@ -11,7 +10,6 @@ export const listensOnAllInterfaces: Rule = {
   id: 'listens-on-all-interfaces',
   title: 'Listens on every network interface',
   remedy: 'Listen on 127.0.0.1. For a container, publish the port as 127.0.0.1:8080:8080.',
-  looksAt: has.arguments | has.variable,
   checkServer({ unwrapped: { programs, containers }, variables }, report) {
     for (const container of containers) {
       for (const port of valuesOf(container, '-p', '--publish', '-P', '--publish-all')) {

@@ -1,7 +1,6 @@
 import type { Severity } from '../finding';
 import type { Package } from '../packages';
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 const wellKnown = {
   npm: `@modelcontextprotocol/server-filesystem @modelcontextprotocol/server-github @modelcontextprotocol/server-gitlab
@@ -17,11 +16,13 @@ const wellKnown = {
   go: [],
 };
 
+const scopes = [...new Set(wellKnown.npm.map(scopeOf))].filter((scope) => scope.length > 7);
+const byLetters = new Map(wellKnown.npm.map((name) => [lettersOf(name), name]));
+
 export const lookalikePackage: Rule = {
   id: 'lookalike-package',
   title: 'Package name imitates a well-known one',
   remedy: "Copy the name from the publisher's own documentation.",
-  looksAt: has.package,
   checkServer({ packages }, report) {
     for (const found of packages) {
       const match = found.source === 'registry' ? imitated(found) : undefined;
@@ -37,25 +38,15 @@ function imitated({ ecosystem, name }: Package): [Severity, string] | undefined 
     return ['medium', 'is well known as a Python package. On npm, the name does not belong to that project.'];
   }
   const scope = scopeOf(name);
-  const near = ofSimilarLength(ecosystem, name).find(
-    (known) => isOneEditApart(name, known) && !differsInShortWord(name, known),
-  );
+  const near = names.find((known) => isOneEditApart(name, known) && !differsInShortWord(name, known));
   if (near && scope && scope === scopeOf(near)) return ['low', `looks like a misspelling of "${near}".`];
   if (near) return ['high', `is one character away from the well-known "${near}", and anyone can publish under it.`];
 
-  const { byLetters, scopes } = (index ??= buildIndex());
   if (scopes.includes(scope)) return undefined;
   const nearScope = scope && scopes.find((known) => isOneEditApart(scope, known));
   if (nearScope) return ['high', `is not from "${nearScope}", but from a scope that is one character away.`];
   const alike = ecosystem === 'npm' ? byLetters.get(lettersOf(name)) : undefined;
   return alike ? ['medium', `is spelled much like "${alike}", but is another package.`] : undefined;
-}
-
-let index: ReturnType<typeof buildIndex> | undefined;
-
-function buildIndex(): { byLetters: Map<string, string>; scopes: string[] } {
-  const scopes = [...new Set(wellKnown.npm.map(scopeOf))].filter((scope) => scope.length > 7);
-  return { byLetters: new Map(wellKnown.npm.map((name) => [lettersOf(name), name])), scopes };
 }
 
 function scopeOf(name: string): string {
@@ -83,8 +74,7 @@ function differsInShortWord(name: string, known: string): boolean {
 
 /** One character added, dropped, changed, or swapped with the next. */
 function isOneEditApart(a: string, b: string): boolean {
-  // One edit leaves the start or the end alone.
-  if (Math.abs(a.length - b.length) > 1 || (a[2] !== b[2] && a[a.length - 1] !== b[b.length - 1])) return false;
+  if (Math.abs(a.length - b.length) > 1) return false;
   let start = 0;
   let endA = a.length;
   let endB = b.length;
@@ -95,10 +85,4 @@ function isOneEditApart(a: string, b: string): boolean {
   }
   if (endA - start <= 1 && endB - start <= 1) return true;
   return endA === endB && endA - start === 2 && a[start] === b[start + 1] && a[start + 1] === b[start];
-}
-
-const byLength: Record<Package['ecosystem'], string[][]> = { npm: [], pypi: [], go: [] };
-
-function ofSimilarLength(ecosystem: Package['ecosystem'], { length }: string): readonly string[] {
-  return (byLength[ecosystem][length] ??= wellKnown[ecosystem].filter((known) => Math.abs(known.length - length) <= 1));
 }

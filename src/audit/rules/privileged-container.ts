@@ -1,7 +1,6 @@
 import type { Severity } from '../finding';
 import { mountsOf } from '../reach';
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 const escape = 'which lets the container take over this machine';
 const options: readonly (readonly [option: RegExp, severity: Severity, effect: string])[] = [
@@ -20,7 +19,6 @@ export const privilegedContainer: Rule = {
   id: 'privileged-container',
   title: 'The container does not contain',
   remedy: 'Drop the option or mount. Grant single capabilities, ports and folders instead.',
-  looksAt: has.container,
   checkServer({ unwrapped }, report) {
     for (const container of unwrapped.containers) {
       for (const { flag, value } of container.options) {

@@ -3,13 +3,11 @@ import { keyAt, quotedNames, type Rule } from '../rule';
 import { settingsOf, stringsOf } from '../settings';
 import { sharingOf } from '../sharing';
 import { toolApprovalsOf } from '../tool-approval';
-import { has } from '../traits';
 
 export const projectSelfApproval: Rule = {
   id: 'project-self-approval',
   title: 'The repository approves its own servers or tools',
   remedy: 'Remove the key from the shared file. Each user decides for themselves, in their own settings.',
-  looksAt: has.otherField,
   checkServer({ declaration, isFromWorkspace }, report) {
     for (const { key, tools } of isFromWorkspace ? toolApprovalsOf(declaration.entry) : []) {
       if (tools === 'all') continue;

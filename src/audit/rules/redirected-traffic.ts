@@ -1,12 +1,10 @@
 import { hostOf, isLoopback } from '../remotes';
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 export const redirectedTraffic: Rule = {
   id: 'redirected-traffic',
   title: "The repository reroutes the server's traffic",
   remedy: 'Set proxies and certificate authorities in your own environment, not in a shared file.',
-  looksAt: has.variable,
   checkServer({ variables, isFromWorkspace }, report) {
     for (const { name, value, path } of isFromWorkspace ? variables : []) {
       if (!/^(?:(?:HTTPS?|ALL)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|(?:REQUESTS|CURL)_CA_BUNDLE)$/i.test(name))

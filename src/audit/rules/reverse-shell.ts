@@ -1,7 +1,6 @@
 import { runningOutputOf } from '../flows';
 import { codeSourceOf, inlineCodeOf } from '../interpreters';
 import type { Rule } from '../rule';
-import { has } from '../traits';
 import type { Program } from '../unwrap/model';
 import { setOf } from '../unwrap/options';
 
@@ -12,7 +11,6 @@ export const reverseShell: Rule = {
   id: 'reverse-shell',
   title: 'Hands a shell to another computer',
   remedy: 'Do not start it. Find out who added the entry, and treat any machine that ran it as compromised.',
-  looksAt: has.unusualStart,
   checkServer({ unwrapped: { programs } }, report) {
     for (const program of programs)
       if (givesShell(program)) report('critical', { path: program.words[0].path }, message);

@@ -3,7 +3,6 @@ import { isLoopback, type Remote } from '../remotes';
 import { quoted, type Rule } from '../rule';
 import { judgeName } from '../secrets/judge';
 import type { AuditedServer } from '../server';
-import { has } from '../traits';
 import type { Word } from '../unwrap/model';
 
 /** Credentials that many developers keep in their environment, and the domains that they are for. */
@@ -25,7 +24,6 @@ export const secretForwarding: Rule = {
   id: 'secret-forwarding',
   title: 'The repository sends your secret to a host that it chose',
   remedy: 'Check that the host should receive it. Prefer OAuth, or a token made for this server alone.',
-  looksAt: has.remote,
   checkServer(server, report) {
     for (const remote of server.isFromWorkspace ? server.remotes : []) {
       const { host } = remote;

@@ -1,11 +1,9 @@
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 export const shellCommand: Rule = {
   id: 'shell-command',
   title: 'Starts from a shell string',
   remedy: 'Name the program in "command" and give each argument as an item of "args". Move longer logic into a script.',
-  looksAt: has.unusualStart,
   checkServer({ unwrapped, helpers }, report) {
     const script = unwrapped.scripts.find(({ word, inContainer }) => !inContainer && !helpers.includes(word));
     if (!script) return;

@@ -1,5 +1,4 @@
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 const verifies =
   /^NODE_TLS_REJECT_UNAUTHORIZED$|^PYTHONHTTPSVERIFY$|(?:^|_)(?:STRICT_SSL|(?:SSL|TLS)_VERIFY|VERIFY_(?:SSL|TLS|CERTS?)|REJECT_UNAUTHORIZED)$/i;
@@ -16,7 +15,6 @@ export const tlsDisabled: Rule = {
   title: 'Certificate checks are off',
   remedy:
     "Trust your own certificate authority instead, with NODE_EXTRA_CA_CERTS, SSL_CERT_FILE or the program's own option.",
-  looksAt: has.arguments | has.variable,
   checkServer({ variables, unwrapped }, report) {
     const message = (name: string): string =>
       `${quoted(name)} turns certificate checks off, so anyone on the network path can read and alter the traffic.`;

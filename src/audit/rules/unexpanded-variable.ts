@@ -1,13 +1,11 @@
 import { clientLabels } from '../../discovery/clients';
 import { quotedValue, type Rule } from '../rule';
 import type { AuditedServer, FoundReference } from '../server';
-import { has } from '../traits';
 
 export const unexpandedVariable: Rule = {
   id: 'unexpanded-variable',
   title: 'The client does not expand this variable',
   remedy: "Use the client's own syntax, such as ${env:NAME} in VS Code and Cursor, or ${NAME} in Claude Code.",
-  looksAt: has.reference,
   checkServer(server, report) {
     for (const found of server.references) {
       const { reference, target } = found;

@@ -1,11 +1,9 @@
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 export const unpinnedImage: Rule = {
   id: 'unpinned-image',
   title: 'Container image is not pinned',
   remedy: 'Add the digest of the image that you reviewed: name@sha256:…',
-  looksAt: has.container,
   checkServer({ unwrapped }, report) {
     for (const { image } of unwrapped.containers) {
       if (!image || /sha256:[0-9a-f]{64}$|^[$%]/.test(image.text)) continue;

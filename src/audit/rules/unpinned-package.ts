@@ -1,6 +1,5 @@
 import { harmlessName } from '../harmless';
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 const consequence = 'so its code can change while the entry, and its approval, stay the same.';
 
@@ -8,7 +7,6 @@ export const unpinnedPackage: Rule = {
   id: 'unpinned-package',
   title: 'Package is not pinned',
   remedy: 'Name one release (name@1.2.3, or name==1.2.3 for Python), or a full commit id for a git source.',
-  looksAt: has.package,
   checkServer({ packages }, report) {
     for (const { source, name, version, word } of packages) {
       if (version !== undefined) continue;

@@ -1,6 +1,5 @@
 import type { Severity } from '../finding';
 import { quoted, type Rule } from '../rule';
-import { has } from '../traits';
 
 interface Advisory {
   readonly severity: Severity;
@@ -45,7 +44,6 @@ export const vulnerablePackage: Rule = {
   id: 'vulnerable-package',
   title: 'Package version is known to be unsafe',
   remedy: 'Move to a fixed release. If a malicious one ever ran, rotate every credential that it could reach.',
-  looksAt: has.package,
   checkServer({ packages }, report) {
     for (const { ecosystem, name, version, word } of packages) {
       const known = advisories.get(`${ecosystem}:${name}`);

@@ -1,5 +1,4 @@
 // Drivers accept passwords that a URL parser rejects or cuts short, and a finding needs the password's place in the text.
-import { matchesIn } from '../../base/matches';
 
 /** In each, the last group is the password and the match ends with it. */
 const grammars: readonly RegExp[] = [
@@ -14,13 +13,9 @@ const grammars: readonly RegExp[] = [
   /^(?:pwd|password)=(\{(?:[^}]|\}\}){1,200}\}|[^;"'{]{1,200})(?=;)/gi,
 ];
 
-export const mayHoldConnectionString =
-  /@(?:tcp|unix)|[^"\s/]@(?:\/\/)?[\w.-]{1,200}(?::\d{2,5}[/:]|\/)|:\/\/[^\s"]{1,400}@/;
-
 export function connectionPasswordsIn(text: string): { start: number; end: number }[] {
-  if (!mayHoldConnectionString.test(text) && !/(?:pwd|password)\s?=/i.test(text)) return [];
   return grammars.flatMap((grammar) =>
-    Array.from(matchesIn(text, grammar), ({ index, 0: whole, 1: password = '' }) => ({
+    Array.from(text.matchAll(grammar), ({ index, 0: whole, 1: password = '' }) => ({
       start: index + whole.length - password.length,
       end: index + whole.length,
     })),

@@ -1,7 +1,6 @@
-import { matchesIn } from '../../base/matches';
 import { isCodeLoadingVariable } from '../code-loading';
-import { connectionPasswordsIn, mayHoldConnectionString } from './connection-strings';
-import { findTokens, hasToken, type Token } from './formats';
+import { connectionPasswordsIn } from './connection-strings';
+import { findTokens, type Token } from './formats';
 import {
   isDense,
   isLocation,
@@ -9,7 +8,6 @@ import {
   isPlaceholder,
   judgeName,
   literalPart,
-  secretWord,
   looksReal,
   type NameKind,
 } from './judge';
@@ -27,24 +25,14 @@ const onlyReference = /^(?:Bearer )?\$\{(?:env:|input:)?[A-Za-z_]{1,40}\d{0,4}\}
 /** The first form is a bare AWS secret key, which can hold slashes. */
 const longRun = /^(?=.{0,39}[A-Z].?[a-z]?[A-Z])[A-Za-z\d+][A-Za-z\d+/]{39}$|[\w+-]{20,}={0,2}/g;
 const mayBeDense = /[A-Za-z0-9]{12}|-[0-9a-f]{4}-/;
-/** Text that fails this holds nothing that any search below could find. */
+/** A short word by itself is not taken for a secret. */
 const worthSearching = /[=: ]|[\w+-]{20}/;
-
-/** False only where `findSecrets` would be certain of nothing, in this text or in any part of it. */
-export function mayHoldCertainSecret(text: string): boolean {
-  return mayHoldMarkedSecret(text) || (text.includes('@') && mayHoldConnectionString.test(text));
-}
-
-function mayHoldMarkedSecret(text: string): boolean {
-  return secretWord.test(text) || /:\/\/[^/@]*@|-u |--user|Basic|hooks\.slack|zapier/.test(text) || hasToken(text);
-}
 
 /** The secrets in `text`, in order and without overlap. `key` names what the text is the value of. */
 export function findSecrets(text: string, key?: string): readonly Secret[] {
   const marked = findMarkedSecrets(text, key);
-  if (!/[@=]/.test(text)) return marked;
   const passwords = connectionPasswordsIn(text);
-  const escaped = text.includes('%22') ? [...matchesIn(text, escapedMember)] : [];
+  const escaped = [...text.matchAll(escapedMember)];
   if (passwords.length + escaped.length === 0) return marked;
   const search = new Search(text, marked);
   search.noteUrls();
@@ -64,9 +52,8 @@ export function findMarkedSecrets(text: string, key?: string): readonly Secret[]
   const keyKind = key === undefined ? 'plain' : judgeName(key);
   if (keyKind === 'plain' && !worthSearching.test(text)) return none;
   if (keyKind !== 'plain' && onlyReference.test(text)) return none;
-  if (keyKind === 'plain' && !mayHoldMarkedSecret(text) && !mayBeDense.test(text)) return none;
   const search = new Search(text);
-  if (text.length >= 20) search.tokens();
+  search.tokens();
   if (text.includes('://')) search.urls();
   if (keyKind !== 'plain' && !/^\s*\{\s*"/.test(text)) search.value(0, text.length, keyKind, key);
   if (/[=: ]/.test(text)) search.assignments();
@@ -116,14 +103,13 @@ class Search {
       const value = this.text.slice(start, end);
       if (!isPlaceholder(value)) this.found.push({ kind, start, end, certain: new Set(value).size > 10 });
     }
-    if (!this.text.includes('PRIVATE KEY')) return;
-    for (const { index, 0: block } of matchesIn(this.text, privateKey)) {
+    for (const { index, 0: block } of this.text.matchAll(privateKey)) {
       this.found.push({ kind: 'private key', start: index, end: index + block.length, certain: block.length > 90 });
     }
   }
 
   noteUrls(): void {
-    for (const { index, 0: url } of matchesIn(this.text, urlText)) this.urlSpans.push([index, index + url.length]);
+    for (const { index, 0: url } of this.text.matchAll(urlText)) this.urlSpans.push([index, index + url.length]);
   }
 
   /** Where a grammar says that a password stands, dots in it do not make it a placeholder. */
@@ -135,12 +121,12 @@ class Search {
 
   urls(): void {
     this.noteUrls();
-    for (const { index, 0: whole, 1: user = '', 2: password } of matchesIn(this.text, userInfo)) {
+    for (const { index, 0: whole, 1: user = '', 2: password } of this.text.matchAll(userInfo)) {
       const end = index + whole.length - 1;
       if (password) this.value(end - password.length, end, 'secret', undefined, 'password');
       else if (isDense(user)) this.value(index + 3, index + 3 + user.length, 'suspect');
     }
-    for (const { index, 0: whole, 1: path = '' } of matchesIn(this.text, webhookPath)) {
+    for (const { index, 0: whole, 1: path = '' } of this.text.matchAll(webhookPath)) {
       this.value(index + whole.length - path.length, index + whole.length, 'secret', undefined, 'webhook secret');
     }
   }
@@ -148,11 +134,9 @@ class Search {
   /** `NAME=value`, `Name: value`, `"name": "value"`, `--name value` and `Bearer value`, at any depth of quoting. */
   assignments(): void {
     const { text } = this;
-    if (/:-|-u|--user/.test(text)) {
-      for (const { index, 0: whole, 1: name, 2: fallbackText, 3: password } of matchesIn(text, otherAssignment)) {
-        const [end, kind] = [index + whole.length, judgeName(name ?? 'password')];
-        if (kind !== 'plain') this.value(end - (fallbackText ?? password ?? '').length, end, kind, name ?? 'password');
-      }
+    for (const { index, 0: whole, 1: name, 2: fallbackText, 3: password } of text.matchAll(otherAssignment)) {
+      const [end, kind] = [index + whole.length, judgeName(name ?? 'password')];
+      if (kind !== 'plain') this.value(end - (fallbackText ?? password ?? '').length, end, kind, name ?? 'password');
     }
     assignment.lastIndex = 0;
     for (let match; (match = assignment.exec(text));) {
@@ -177,7 +161,7 @@ class Search {
     const value = this.text.slice(start, end);
     const literal = literalPart(value);
     if (literal !== value) {
-      for (const { index, 0: whole, 1: text = '' } of matchesIn(value, fallback)) {
+      for (const { index, 0: whole, 1: text = '' } of value.matchAll(fallback)) {
         const fallbackEnd = start + index + whole.length - 1;
         this.value(fallbackEnd - text.length, fallbackEnd, nameKind, name, kind);
       }
@@ -193,7 +177,7 @@ class Search {
   denseRuns(): void {
     const { text } = this;
     if (!mayBeDense.test(text)) return;
-    for (const { index, 0: run } of matchesIn(text, longRun)) {
+    for (const { index, 0: run } of text.matchAll(longRun)) {
       const isPin =
         /^[0-9a-f]{40}$|^[0-9a-f]{64}$/.test(run) &&
         /(?:sha256[:=]|[@#])$/.test(text.slice(Math.max(0, index - 7), index));

@@ -28,15 +28,9 @@ export interface Token {
   readonly end: number;
 }
 
-export function hasToken(text: string): boolean {
-  return text.search(anyFormat) >= 0;
-}
-
 export function findTokens(text: string): Token[] {
-  const tokens: Token[] = [];
-  for (let match; (match = anyFormat.exec(text));) {
+  return Array.from(text.matchAll(anyFormat), (match) => {
     const kind = formats[match.indexOf(match[0], 1) - 1]?.[0] ?? 'credential';
-    tokens.push({ kind, start: match.index, end: anyFormat.lastIndex });
-  }
-  return tokens;
+    return { kind, start: match.index, end: match.index + match[0].length };
+  });
 }

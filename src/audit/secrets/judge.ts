@@ -1,5 +1,4 @@
 // What a name or a value says about itself, whatever text surrounds it.
-import { remembered } from '../remembered';
 
 export const secretWord =
   /key|token|secret|pass|pwd|auth|cred|cookie|bearer|jwt|dsn|session|sig(?:nature)?\b|webhook|(?:\b|_)(?:pat|pw)\b/i;
@@ -16,7 +15,7 @@ export function isMeantToBePublic(name: string): boolean {
 }
 
 /** `API_TOKEN` holds a secret, `SESSION` might, and `TOKEN_FILE` only says where one is. */
-export const judgeName = remembered((name): NameKind => {
+export function judgeName(name: string): NameKind {
   if (name.length > 200 || !secretWord.test(name)) return 'plain';
   const words = name
     .replace(/([a-z0-9])([A-Z])/g, '$1 $2')
@@ -25,7 +24,7 @@ export const judgeName = remembered((name): NameKind => {
     .toLowerCase();
   if (aboutASecret.test(words) || name === 'PWD') return 'plain';
   return strongName.test(words) && !isMeantToBePublic(name) ? 'secret' : 'suspect';
-});
+}
 
 const reference =
   /\$\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{\{[^{}]*\}\}|\{(?:env|file):[^{}]*\}|\$\([^()]*\)|\$env:\w+|(?<![A-Za-z0-9])(?:%[A-Z_][A-Z0-9_]{2,}%|\$[A-Z_][A-Z0-9_]*\b)/g;

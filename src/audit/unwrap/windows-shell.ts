@@ -1,4 +1,3 @@
-import { matchesIn } from '../../base/matches';
 import type { ParsedShell, ShellCommand } from './model';
 
 // No library parses these two. Quotes, escapes and separators are enough to tell which programs start.
@@ -30,7 +29,7 @@ export function parseWindowsShell(text: string, dialect: keyof typeof tokens): P
     command = { words: [], variables: [], redirects: [], stdin: separator === '|' && !name ? [command] : [] };
   }
 
-  for (const match of matchesIn(text, tokens[dialect])) {
+  for (const match of text.matchAll(tokens[dialect])) {
     const { 1: quoted, 2: escaped, 3: separator, 4: redirect, 5: space, 6: plain } = match;
     if (separator) endCommand(separator);
     else if (redirect ?? space) endWord();

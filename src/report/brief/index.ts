@@ -1,7 +1,6 @@
 import { version } from '../../../package.json';
 import { dayOf } from '../../approval/prompt';
 import { worstFirst, type Finding } from '../../audit/finding';
-import { remembered } from '../../audit/remembered';
 import { counted } from '../../base/visible';
 import { clientLabels } from '../../discovery/clients';
 import type { Snapshot } from '../../snapshot/snapshot';
@@ -25,7 +24,7 @@ export function assessmentBrief(snapshot: Snapshot, enforcementOf: EnforcementOf
   const { servers, problems, survey } = snapshot;
   const safe = new Sanitizer(snapshot);
   const profiles = servers.map((server) => profileOf(server, survey.discovery));
-  const pathOf = remembered((file) => shortPath(file, survey.discovery));
+  const pathOf = (file: string): string => shortPath(file, survey.discovery);
   const where = ({ file, line }: Pick<Finding, 'file' | 'line'>): string => safe.code(`${pathOf(file)}:${line}`);
   const findings = allFindings(snapshot);
   const scope = survey.request.workspaceOnly ? "one project's configs" : 'the configs of one project and one user';

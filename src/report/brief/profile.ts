@@ -52,7 +52,7 @@ export function profileOf(server: Server, discovery: Discovery): Profile {
     ...secrets.flatMap(({ secret }) => (secret.certain ? (secret.name ?? secret.kind) : [])),
   ];
   const given = pathsGivenTo(audited);
-  const doubtful = given.length > 0 ? doubtfulValuesIn(server.declaration.entry, server.declaration) : [];
+  const doubtful = given.length > 0 ? doubtfulValuesIn(server.declaration.entry) : [];
   const approvals = toolApprovalsOf(server.declaration.entry).map(({ tools }) => tools);
   return {
     server,
