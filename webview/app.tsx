@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import type { BannerView, Page, View } from '../src/editor/panel/views';
-import { LinkButton, Notice } from './controls';
-import { go, send } from './host';
+import type { View } from '../src/editor/panel/views';
+import { go } from './host';
 import { Import } from './import';
 import { List } from './list/list';
 import { Review } from './review';
@@ -35,34 +34,13 @@ export function App({ view: { visit, page, banners } }: { view: View }): VNode {
     return () => document.removeEventListener('keydown', leave);
   }, [page.kind]);
 
-  const notices = banners.map((banner) => <Banner key={banner.id} banner={banner} />);
   return (
     <main key={visit} class={`page page-${page.kind}`}>
-      <Body page={page} notices={notices} lastServer={lastServer.current} />
+      {page.kind === 'list' && <List page={page} banners={banners} startAt={lastServer.current} />}
+      {page.kind === 'server' && <Server page={page} />}
+      {page.kind === 'review' && <Review page={page} />}
+      {page.kind === 'setup' && <Setup page={page} />}
+      {page.kind === 'import' && <Import page={page} />}
     </main>
-  );
-}
-
-function Body({ page, notices, lastServer }: { page: Page; notices: VNode[]; lastServer?: string }): VNode {
-  switch (page.kind) {
-    case 'list':
-      return <List page={page} notices={notices} startAt={lastServer} />;
-    case 'server':
-      return <Server page={page} />;
-    case 'review':
-      return <Review page={page} />;
-    case 'setup':
-      return <Setup page={page} />;
-    case 'import':
-      return <Import page={page} />;
-  }
-}
-
-function Banner({ banner: { id, text, tone, action } }: { banner: BannerView }): VNode {
-  return (
-    <Notice tone={tone}>
-      <p>{text}</p>
-      {action && <LinkButton onClick={() => send({ type: 'banner', id, label: action })}>{action}</LinkButton>}
-    </Notice>
   );
 }

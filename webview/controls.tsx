@@ -89,9 +89,3 @@ export function Notice({
     </div>
   );
 }
-
-/** What the component of a `Section` (src/editor/panel/slots.ts) is given. */
-export interface SectionProps<Data, Message> {
-  readonly data: Data;
-  readonly send: (message: Message) => void;
-}

@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Status } from '../src/approval/decide';
 import type { Severity } from '../src/audit/finding';
-import type { Heading, Location, Source } from '../src/editor/panel/views';
+import type { Card } from '../src/editor/panel/views';
+import type { Location, Source } from '../src/presentation/sources';
 import { Icon, IconButton, LinkButton } from './controls';
 import { go, send } from './host';
 
@@ -21,11 +22,7 @@ const severities: Readonly<Record<Severity, { label: string; icon: string; tone:
   info: { label: 'Info', icon: 'info', tone: 'muted' },
 };
 
-export function StatusIcon({ status }: { status: Status }): VNode {
-  return <Icon name={statuses[status].icon} tone={statuses[status].tone} />;
-}
-
-export function Tags({ heading: { status, tags } }: { heading: Heading }): VNode {
+export function Tags({ card: { status, tags } }: { card: Card }): VNode {
   return (
     <>
       <span class={`tag tag-${statuses[status].tone}`}>{statuses[status].label}</span>

@@ -46,7 +46,7 @@ function NotableCard({ card, isLate }: { card: Card; isLate: boolean }): VNode {
     <article class="stack card">
       <div class="section-header">
         <h3>
-          <Text text={card.name} /> <Tags heading={card} />
+          <Text text={card.name} /> <Tags card={card} />
         </h3>
         <Details card={card} />
       </div>

@@ -1,19 +1,12 @@
-import type { Declaration } from '../discovery/model';
+import { isAbout, type Candidate } from './candidate';
 import { movesOf, type PinMove } from './pins/moves';
-import { digestOfPins, type Pins } from './pins/pin';
+import { digestOfPins } from './pins/pin';
 import { explain, type Cause, type Explained } from './reasons';
 import type { Approval, DecisionRecord, DeniedVersion } from './record';
 import type { Stored } from './store';
 
+export type { Candidate } from './candidate';
 export type { Status } from './reasons';
-
-export interface Candidate {
-  readonly declaration: Declaration;
-  readonly fingerprint: string;
-  /** The fingerprints of other spellings of the entry, which its clients launch the same. */
-  readonly equivalents?: readonly string[];
-  readonly pins: Pins;
-}
 
 interface Comparison {
   /** The approval that matches, or else the one to compare with. */
@@ -24,13 +17,10 @@ interface Comparison {
   readonly formerlyApprovedAt?: string;
 }
 
-export interface Verdict extends Omit<Explained, 'cause'>, Comparison {
-  readonly cause?: Cause;
-  readonly isDeniedByAdministrator?: boolean;
-}
+export type Verdict = Explained & Comparison;
 
 export function verdictOf(cause: Cause, comparison: Comparison = { pinMoves: [] }): Verdict {
-  return { ...explain(cause), ...comparison, isDeniedByAdministrator: cause.code === 'denied-by-administrator' };
+  return { ...explain(cause), ...comparison };
 }
 
 /** The one decision, behind the gate, the deny lists, the launcher and the command line. */
@@ -59,11 +49,6 @@ function obstacleTo(candidate: Candidate, { fault, refusal, team }: Stored): Cau
 
 export function hasExpired({ expiresAt }: Pick<Approval, 'expiresAt'>): boolean {
   return expiresAt !== undefined && !(Date.parse(expiresAt) > Date.now());
-}
-
-/** Whether an approval, a denial or a dismissal is of the entry as it is now. */
-export function isAbout(candidate: Candidate, { fingerprint }: { readonly fingerprint: string }): boolean {
-  return fingerprint === candidate.fingerprint || candidate.equivalents?.includes(fingerprint) === true;
 }
 
 function verdictFrom(record: DecisionRecord, candidate: Candidate, own: DecisionRecord | undefined): Verdict {

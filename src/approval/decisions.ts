@@ -5,28 +5,24 @@ import type { Declaration } from '../discovery/model';
 import { Approvers } from './approvers/approvers';
 import { CommandLineIdentity } from './approvers/identity';
 import { shortCode, type Signer } from './approvers/keys';
-import { decide, isAbout, isVersionOf, versionOf } from './decide';
+import { isAbout } from './candidate';
+import { decide, isVersionOf, versionOf } from './decide';
 import { fieldsOf, storedField } from './fields';
 import { recordEvent, type EventKind } from './history';
 import { storedPin } from './pins/pin';
 import { emptyRecord, type Approval, type DecisionRecord, type Settings } from './record';
-import type { Precedent } from './reuse';
+import { settingsByWrapper, type Precedent, type Precedents } from './reuse';
 import { versionKey, type Assessment, type Survey, type SurveyRequest, type Surveyor } from './survey';
 
 // Each list in a record is bounded, so that a config which changes daily cannot grow it without end.
 const maxKept = 8;
 const maxRemembered = 50;
 
-export interface ApprovalOptions {
+interface ApprovalOptions {
   /** Leave earlier approvals valid, for switching between branches. */
   readonly keepEarlier?: boolean;
-}
-
-/** The servers that were not approved because they are no longer what was shown. */
-export interface Moved {
-  readonly shown: Assessment;
-  /** Undefined when the entry is gone. */
-  readonly current: Assessment | undefined;
+  /** Those that the review showed. Their settings come along. */
+  readonly precedents?: Precedents;
 }
 
 /** Every change that a user makes to the store. */
@@ -43,24 +39,24 @@ export class Decisions {
   ) {}
 
   /** Approves each server that is still exactly as shown, and returns the others. */
-  async approve(servers: readonly Assessment[], options: ApprovalOptions = {}): Promise<Moved[]> {
+  async approve(servers: readonly Assessment[], options: ApprovalOptions = {}): Promise<Assessment[]> {
     const lookAgain = this.freshLook();
-    const moved: Moved[] = [];
+    const moved: Assessment[] = [];
     for (const shown of servers) {
       const current = lookAgain(shown);
-      if (current?.verdict.cause?.code === 'denied-by-administrator')
+      if (current?.verdict.cause.code === 'denied-by-administrator')
         throw new UserError(`"${shown.declaration.name}" was not approved: ${current.verdict.reason}.`);
-      const isSame = current !== undefined && versionKey(current) === versionKey(shown);
-      if (!isSame || current.verdict.status === 'invalid') moved.push({ shown, current });
-      else await this.change(current, 'approved', (record, by) => withApproval(record, current, by, options));
+      if (!current || versionKey(current) !== versionKey(shown) || current.verdict.status === 'invalid') {
+        moved.push(shown);
+        continue;
+      }
+      const settings =
+        settingsByWrapper(current, this.surveyor.store) ?? options.precedents?.get(shown.declaration.id)?.settings;
+      await this.change(current, 'approved', (record, by) =>
+        withApproval(withDefaults(record, settings), current, by, options),
+      );
     }
-    this.reindex();
     return moved;
-  }
-
-  /** After many decisions, so that the next look at them is quick. */
-  reindex(): void {
-    if (this.signer) this.surveyor.store.reindex(this.signer);
   }
 
   /** Stores another approver's approval. The user's own approvals, denials and settings stay as they are. */
@@ -68,12 +64,7 @@ export class Decisions {
     const change = (record: DecisionRecord): DecisionRecord => {
       if (decide(server, { record }).status === 'denied') return record;
       const own = record.approvals.filter(({ isShared }) => !isShared).slice(0, maxKept - 1);
-      return {
-        ...record,
-        approvals: [...own, approval],
-        holdScripts: record.holdScripts ?? settings.holdScripts,
-        protection: record.protection ?? settings.protection,
-      };
+      return { ...withDefaults(record, settings), approvals: [...own, approval] };
     };
     await this.change(server, 'approved', change, `imported from the approver ${shortCode([approval.by])}`);
   }
@@ -95,11 +86,11 @@ export class Decisions {
   }
 
   /** Makes the same decisions as were made elsewhere, for those servers that have a precedent. */
-  async reuse(servers: readonly Assessment[], precedents: ReadonlyMap<string, Precedent>): Promise<Moved[]> {
+  async reuse(servers: readonly Assessment[], precedents: Precedents): Promise<Assessment[]> {
     const having = (decision: Precedent['decision']): Assessment[] =>
       servers.filter(({ declaration }) => precedents.get(declaration.id)?.decision === decision);
     for (const server of having('denied')) await this.deny(server);
-    return this.approve(having('approved'));
+    return this.approve(having('approved'), { precedents });
   }
 
   /** Forgets all about these servers, protection included. Returns how many had a record. */
@@ -177,6 +168,15 @@ export class Decisions {
       return declaration && look.survey.assess(declaration);
     };
   }
+}
+
+/** The record's own settings stay. */
+function withDefaults(record: DecisionRecord, { protection, holdScripts, reach }: Settings = {}): DecisionRecord {
+  return {
+    ...record,
+    holdScripts: record.holdScripts ?? holdScripts,
+    ...(!record.protection && { protection, reach }),
+  };
 }
 
 function withApproval(

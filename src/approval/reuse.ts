@@ -1,7 +1,10 @@
-import { basename } from 'node:path';
 import { redactText } from '../audit/secrets';
+import { canonicalPath } from '../base/files';
+import { pathsOf, type Machine } from '../base/machine';
+import type { Declaration } from '../discovery/model';
+import { isAbout, type Candidate } from './candidate';
 import { digestOfPins, type StoredPin } from './pins/pin';
-import type { DecisionRecord } from './record';
+import type { DecisionRecord, Settings } from './record';
 import type { Store } from './store';
 import type { Assessment } from './survey';
 
@@ -9,10 +12,15 @@ import type { Assessment } from './survey';
 export interface Precedent {
   readonly decision: 'approved' | 'denied';
   readonly file: string;
+  /** Those of an approval, in the terms of this folder. */
+  readonly settings?: Settings;
 }
 
-/** By server id, for the pending workspace servers that have one. A denial anywhere outweighs an approval. */
-export function precedentsFor(servers: readonly Assessment[], store: Store): Map<string, Precedent> {
+/** By server id. */
+export type Precedents = ReadonlyMap<string, Precedent>;
+
+/** For the new workspace servers that have one. A denial anywhere outweighs an approval, and protection the lack of it. */
+export function precedentsFor(servers: readonly Assessment[], store: Store): Precedents {
   const undecided = servers.filter(
     ({ verdict, declaration }) => verdict.status === 'new' && declaration.scope === 'workspace',
   );
@@ -23,25 +31,60 @@ export function precedentsFor(servers: readonly Assessment[], store: Store): Map
 
   const precedents = new Map<string, Precedent>();
   for (const server of undecided) {
-    const { id, name, file, section } = server.declaration;
-    const found = (byName.get(redactText(name)) ?? [])
-      .filter(({ subject }) => subject.section === section && basename(subject.file) === basename(file))
-      .flatMap((record) => precedentIn(record, server) ?? []);
-    const precedent = found.find(({ decision }) => decision === 'denied') ?? found[0];
-    if (precedent) precedents.set(id, precedent);
+    const found = (byName.get(redactText(server.declaration.name)) ?? [])
+      .filter((record) => isOfLikeFile(record, server.declaration, store.machine))
+      .flatMap((record) => precedentIn(record, server, store.machine) ?? []);
+    const precedent =
+      found.find(({ decision }) => decision === 'denied') ??
+      found.find(({ settings }) => settings?.protection) ??
+      found[0];
+    if (precedent) precedents.set(server.declaration.id, precedent);
   }
   return precedents;
 }
 
-function precedentIn(record: DecisionRecord, { fingerprint, pins }: Assessment): Precedent | undefined {
+/** The protection of an entry that was renamed or moved, and whose wrapper therefore names its earlier record. */
+export function settingsByWrapper(server: Candidate, store: Store): Settings | undefined {
+  const { id, wrapperId = id } = server.declaration;
+  const record = wrapperId !== id && store.ids().includes(wrapperId) ? store.read(wrapperId).record : undefined;
+  if (!record?.protection || !record.approvals.some((approval) => isAbout(server, approval))) return undefined;
+  return { ...settingsFor(server.declaration, record, store.machine), reach: record.reach };
+}
+
+function isOfLikeFile({ subject }: DecisionRecord, { file, section }: Declaration, machine: Machine): boolean {
+  return subject.section === section && pathsOf(machine).basename(subject.file) === pathsOf(machine).basename(file);
+}
+
+function precedentIn(record: DecisionRecord, server: Assessment, machine: Machine): Precedent | undefined {
   const { file } = record.subject;
-  if (record.deniedVersions.some((version) => version.fingerprint === fingerprint && !version.pins))
+  if (record.deniedVersions.some((version) => isAbout(server, version) && !version.pins))
     return { decision: 'denied', file };
   const held = (all: readonly StoredPin[]): string | undefined =>
     digestOfPins(all.filter(({ kind }) => kind !== 'script'));
   const isIdentical = record.approvals.some(
-    (approval) =>
-      !approval.isShared && approval.fingerprint === fingerprint && held(approval.pins) === held(pins.items),
+    (approval) => !approval.isShared && isAbout(server, approval) && held(approval.pins) === held(server.pins.items),
   );
-  return isIdentical && record.deniedAt === undefined ? { decision: 'approved', file } : undefined;
+  if (!isIdentical || record.deniedAt !== undefined) return undefined;
+  return { decision: 'approved', file, settings: settingsFor(server.declaration, record, machine) };
+}
+
+/** Another record's settings, with the paths inside its project moved to this one. */
+function settingsFor(declaration: Declaration, record: DecisionRecord, machine: Machine): Settings {
+  const { protection, holdScripts, subject } = record;
+  const { folder, file } = declaration;
+  if (!protection || folder === undefined || !isOfLikeFile(record, declaration, machine))
+    return { protection, holdScripts };
+  const paths = pathsOf(machine);
+  const from = subject.project ?? paths.resolve(subject.file, paths.relative(file, folder));
+  const moved = (path: string): string => {
+    const route = paths.relative(from, path);
+    // ~/.cursor/mcp.json is no project's file, though it looks like one.
+    const stays = from === canonicalPath(machine.home) || route.split(paths.sep)[0] === '..' || paths.isAbsolute(route);
+    return stays ? path : paths.join(folder, route);
+  };
+  const { readPaths, writePaths } = protection;
+  return {
+    holdScripts,
+    protection: { ...protection, readPaths: readPaths.map(moved), writePaths: writePaths.map(moved) },
+  };
 }

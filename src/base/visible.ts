@@ -32,6 +32,12 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** In the user's time zone. */
+export function dayOf(time: string): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
 /** For notifications, status bar items and quick picks, where VS Code turns `[a](b)` into a link and `$(a)` into an icon. */
 export function inert(text: string): string {
   return visible(text).replace(/([\]$])\(/g, '$1\u200a(');

@@ -2,10 +2,11 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import type { Decisions } from '../approval/decisions';
-import { promptParagraphs } from '../approval/prompt';
-import { precedentsFor, type Precedent } from '../approval/reuse';
-import { isPending } from '../approval/survey';
-import { counted, visible } from '../base/visible';
+import { precedentsFor, type Precedents } from '../approval/reuse';
+import { isPending, type Assessment } from '../approval/survey';
+import { groupsOf, type Group } from '../presentation/groups';
+import { reuseOffer, reviewOf, type Review } from '../presentation/review';
+import { reviewText } from '../presentation/review-text';
 import { lookAgain, type Server } from '../snapshot/snapshot';
 import type { Context } from './context';
 import { nameOf, printError } from './output';
@@ -18,9 +19,11 @@ export function hasTerminal(): boolean {
 
 /** Shows each server in full on stderr and asks. Returns how many are left undecided. */
 export async function reviewOnTerminal(servers: readonly Server[], context: Context): Promise<number> {
-  const review = new TerminalReview(context, await context.decisions());
+  const review = new TerminalReview(context, await context.decisions(), precedentsFor(servers, context.store));
   try {
-    await review.run(servers);
+    await review.offerReuse(groupsOf(servers));
+    const rest = groupsOf(servers.filter(({ declaration }) => !review.decided.has(declaration.id)));
+    for (const [index, group] of rest.entries()) await review.decideOn(group, `[${index + 1}/${rest.length}]`);
   } catch (error) {
     if (!(error instanceof Quit)) throw error;
     printError('');
@@ -34,53 +37,49 @@ class TerminalReview {
   constructor(
     private readonly context: Context,
     private readonly decisions: Decisions,
+    private readonly precedents: Precedents,
   ) {}
 
-  async run(servers: readonly Server[]): Promise<void> {
-    await this.offerReuse(servers, precedentsFor(servers, this.context.store));
-    const rest = servers.filter(({ declaration }) => !this.decided.has(declaration.id));
-    for (const [index, server] of rest.entries()) await this.decideOn(server, `[${index + 1}/${rest.length}]`);
+  async offerReuse(groups: readonly Group[]): Promise<void> {
+    const offer = reuseOffer(groups, this.precedents);
+    if (!offer) return;
+    for (const group of offer.known) this.show(group, 'Decided elsewhere:');
+    printError(offer.text);
+    if (!/^y(es)?$/.test(await ask('Make the same decisions for this folder? [y]es [n]o'))) return;
+    const servers = groups.flat().filter(({ declaration }) => this.precedents.has(declaration.id));
+    this.noteDecided(servers, await this.decisions.reuse(servers, this.precedents));
   }
 
-  private async offerReuse(servers: readonly Server[], precedents: ReadonlyMap<string, Precedent>): Promise<void> {
-    const known = servers.flatMap((server) => {
-      const precedent = precedents.get(server.declaration.id);
-      return precedent ? [{ server, ...precedent }] : [];
-    });
-    if (known.length === 0) return;
-    for (const { server, decision, file } of known) show(server, `You ${decision} the same entry in ${visible(file)}:`);
-    if (!/^y(es)?$/.test(await ask(`Make the same ${counted(known.length, 'decision')} for this folder? [y]es [n]o`)))
-      return;
-    const moved = await this.decisions.reuse(servers, precedents);
-    for (const { server } of known)
-      if (!moved.some(({ shown }) => shown === server)) this.decided.add(server.declaration.id);
-  }
-
-  private async decideOn(server: Server, heading: string, reveal = false): Promise<void> {
-    show(server, heading, reveal);
-    const canKeep = server.verdict.status === 'changed';
+  async decideOn(group: Group, heading: string, reveal = false): Promise<void> {
+    const { keepBoth } = this.show(group, heading, reveal).can;
     const answer = await ask(
-      `[a]pprove  ${canKeep ? '[k]eep both versions approved  ' : ''}[d]eny  [r]eveal secrets  [q]uit  Enter skips`,
+      `[a]pprove  ${keepBoth ? '[k]eep both versions approved  ' : ''}[d]eny  [r]eveal secrets  [q]uit  Enter skips`,
     );
-    const keepEarlier = canKeep && /^k(eep)?$/.test(answer);
+    const keepEarlier = keepBoth && /^k(eep)?$/.test(answer);
     if (/^q(uit)?$/.test(answer)) throw new Quit();
-    if (/^r(eveal)?$/.test(answer)) return this.decideOn(server, heading, true);
-    if (/^d(eny)?$/.test(answer)) await this.decisions.deny(server);
-    else if (!keepEarlier && !/^a(pprove)?$/.test(answer)) return;
-    else if ((await this.decisions.approve([server], { keepEarlier })).length > 0) {
-      printError('Not approved: it changed while you were reading.');
-      const current = lookAgain(server, this.context.surveyor);
-      return current && isPending(current) ? this.decideOn(current, heading) : undefined;
+    if (/^r(eveal)?$/.test(answer)) await this.decideOn(group, heading, true);
+    else if (/^d(eny)?$/.test(answer)) {
+      for (const server of group) await this.decisions.deny(server);
+      this.noteDecided(group, []);
+    } else if (keepEarlier || /^a(pprove)?$/.test(answer)) {
+      const moved = await this.decisions.approve(group, { keepEarlier, precedents: this.precedents });
+      this.noteDecided(group, moved);
+      if (moved.length > 0) printError('Not approved: it changed while you were reading.');
+      const current = moved.flatMap((server) => lookAgain(server, this.context.surveyor) ?? []).filter(isPending);
+      for (const changed of groupsOf(current)) await this.decideOn(changed, heading);
     }
-    this.decided.add(server.declaration.id);
   }
-}
 
-function show(server: Server, heading: string, reveal = false): void {
-  const body = promptParagraphs(server, { findings: server.findings, reveal }).join('\n\n');
-  printError(
-    `\n${heading} ${nameOf(server.declaration)} (${server.verdict.status})\n\n${body.replace(/^(?=.)/gm, '  ')}\n`,
-  );
+  private noteDecided(servers: readonly Server[], moved: readonly Assessment[]): void {
+    for (const server of servers) if (!moved.includes(server)) this.decided.add(server.declaration.id);
+  }
+
+  private show(group: Group, heading: string, reveal = false): Review {
+    const review = reviewOf(group, { precedents: this.precedents, reveal });
+    const body = reviewText(review).replace(/^(?=.)/gm, '  ');
+    printError(`\n${heading} ${nameOf(group[0].declaration)} (${review.status})\n\n${body}\n`);
+    return review;
+  }
 }
 
 /** Ctrl+C and Ctrl+D quit. */

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { needsDecision, versionKey, type Assessment } from '../approval/survey';
+import { needsDecision, versionKey } from '../approval/survey';
 import { counted, inert } from '../base/visible';
+import { groupsOf } from '../presentation/groups';
+import type { Server } from '../snapshot/snapshot';
 import type { Latch } from './latch';
 import type { Prompter } from './prompter';
 
@@ -49,9 +51,8 @@ export function announcePending(latch: Latch, prompter: Prompter): void {
   });
 }
 
-async function notify(latch: Latch, news: readonly Assessment[]): Promise<void> {
-  const { groupsAmong } = await import('./dialog');
-  const servers = groupsAmong(latch, news).map(([server]) => server);
+async function notify(latch: Latch, news: readonly Server[]): Promise<void> {
+  const servers = groupsOf(news).map(([server]) => server);
   const [first, second] = servers;
   if (!first) return;
   const target = `command:mcpLatch.review${second ? '' : `?${encodeURIComponent(JSON.stringify([first.declaration.id]))}`}`;

@@ -17,9 +17,7 @@ export class Prompter {
   private readonly answers = new Map<string, Promise<Answer>>();
   /** The dialogs that are open or about to open, by the `versionKey` of each server in them. */
   private readonly open = new Map<string, Promise<Answer>>();
-  /** What a dialog must add about a server, by its `versionKey`. */
-  private readonly remarks = new Map<string, string>();
-  private gathering: { readonly keys: Set<string>; readonly answer: Promise<Answer> } | undefined;
+  private gathering: { keys: Set<string>; remarks: Set<string>; answer: Promise<Answer> } | undefined;
   private lastDialog: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -44,16 +42,11 @@ export class Prompter {
     const keys = servers.map(versionKey);
     const given = keys.map((key) => this.answers.get(key));
     const answer = (given.every(Boolean) ? given[0] : undefined) ?? this.ask(servers);
-    for (const key of keys) {
-      this.answers.set(key, answer);
-      if (remark !== undefined) this.remarks.set(key, remark);
-    }
+    if (remark !== undefined && this.gathering?.answer === answer) this.gathering.remarks.add(remark);
+    for (const key of keys) this.answers.set(key, answer);
     void answer.then((outcome) => {
-      for (const key of keys) {
-        this.remarks.delete(key);
-        // If the decision was about a version that replaced this one, this one is still unanswered.
-        if (outcome === 'decided') this.answers.delete(key);
-      }
+      // If the decision was about a version that replaced this one, this one is still unanswered.
+      if (outcome === 'decided') for (const key of keys) this.answers.delete(key);
     });
     return answer;
   }
@@ -62,9 +55,9 @@ export class Prompter {
     const [first, ...others] = servers.map((server) => this.open.get(versionKey(server)));
     if (first && others.every(Boolean)) return first;
     if (!this.gathering) {
-      const keys = new Set<string>();
-      const answer = Promise.all([this.lastDialog, sleep(gatherMs)]).then(() => this.show(keys));
-      this.gathering = { keys, answer };
+      const [keys, remarks] = [new Set<string>(), new Set<string>()];
+      const answer = Promise.all([this.lastDialog, sleep(gatherMs)]).then(() => this.show(keys, remarks));
+      this.gathering = { keys, remarks, answer };
       this.lastDialog = answer;
     }
     for (const key of servers.map(versionKey)) {
@@ -74,9 +67,8 @@ export class Prompter {
     return this.gathering.answer;
   }
 
-  private async show(keys: ReadonlySet<string>): Promise<Answer> {
+  private async show(keys: ReadonlySet<string>, remarks: ReadonlySet<string>): Promise<Answer> {
     this.gathering = undefined;
-    const remarks = new Set([...keys].flatMap((key) => this.remarks.get(key) ?? []));
     const answer = await this.dialog(keys, [...remarks].join('\n'));
     for (const key of keys) this.open.delete(key);
     return answer ?? 'cancelled';

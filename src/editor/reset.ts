@@ -1,9 +1,8 @@
 import * as vscode from 'vscode';
 import { decidedInProject } from '../approval/lookup';
 import { counted, inert } from '../base/visible';
-
+import { groupsOf } from '../presentation/groups';
 import type { Latch } from './latch';
-import { groupsOf, type Group } from './panel/groups';
 
 interface Choice extends vscode.QuickPickItem {
   readonly ids: readonly string[];
@@ -14,9 +13,7 @@ export async function resetApprovals(latch: Latch): Promise<void> {
   if (stored.length === 0) return void vscode.window.showInformationMessage('MCP Latch has no decisions to reset.');
 
   const snapshot = latch.refresh();
-  const here = (snapshot ? groupsOf(snapshot) : [])
-    .map((group) => group.filter(({ declaration }) => stored.includes(declaration.id)))
-    .flatMap(([first, ...others]): Group[] => (first ? [[first, ...others]] : []));
+  const here = groupsOf(snapshot?.servers.filter(({ declaration }) => stored.includes(declaration.id)) ?? []);
   const ofProject = snapshot ? decidedInProject(snapshot.survey, latch.store) : [];
   const choices: Choice[] = [
     ...here.map((group) => ({

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { counted } from '../base/visible';
+import { countPending } from '../presentation/groups';
 import { agentHostState, guardChatEffect, guardChatLabel, whyChatIsUnguarded } from './agent-host/state';
 import type { GateState, Latch } from './latch';
-import { countPending } from './panel/groups';
 
 const modes: Readonly<Record<GateState['mode'], string>> = {
   testing: 'checking',
@@ -27,7 +27,7 @@ export function showStatusBar(latch: Latch): void {
     const isTesting = gate.mode === 'blocking' && agentHostState.value?.mode === 'testing';
     const mode = unguarded === undefined ? modes[isTesting ? 'testing' : gate.mode] : 'not blocking in chat';
     const detail = [gate.detail, unguarded ?? aboutAgentHost()].filter(Boolean).join(' ');
-    const pending = latch.snapshot.value ? countPending(latch.snapshot.value) : 0;
+    const pending = countPending(latch.snapshot.value?.servers);
     const problems = latch.snapshot.value?.problems.length ?? 0;
     const parts = [mode, pending > 0 && `${pending} to review`, problems > 0 && counted(problems, 'error')];
     const summary = parts.filter(Boolean).join(', ');

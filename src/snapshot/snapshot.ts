@@ -1,4 +1,4 @@
-import { isAbout } from '../approval/decide';
+import { isAbout } from '../approval/candidate';
 import type { Dismissal } from '../approval/record';
 import { problemsOf, type Assessment, type Survey, type Surveyor } from '../approval/survey';
 import { audit, auditServer } from '../audit/audit';

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Card, DenialScope } from '../../src/editor/panel/views';
+import type { Card } from '../../src/editor/panel/views';
+import type { DenialScope } from '../../src/presentation/review';
 import { Button, Checkbox, LinkButton, Notice } from '../controls';
 import { send } from '../host';
 import { focusHeading } from '../parts';

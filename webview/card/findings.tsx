@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { FindingView } from '../../src/editor/panel/views';
+import type { FindingView } from '../../src/presentation/sources';
 import { Button, LinkButton } from '../controls';
 import { send } from '../host';
 import { FileLink, FindingLine, focusHeading } from '../parts';

@@ -1,9 +1,11 @@
 import type { VNode } from 'preact';
-import type { Card, Change, Segment } from '../../src/editor/panel/views';
+import type { Card } from '../../src/editor/panel/views';
+import type { Change } from '../../src/presentation/review';
 import { LinkButton } from '../controls';
 import { send } from '../host';
 import { clientsOf, Dated, FileLink, Text } from '../parts';
 import './card.css';
+import { highlight, type Segment } from './highlight';
 
 /** The whole command and every other field. Nothing here is ever cut or scrolled out of sight. */
 export function Launch({ card: { command, fields, secrets, version } }: { card: Card }): VNode {
@@ -44,13 +46,12 @@ export function Launch({ card: { command, fields, secrets, version } }: { card: 
   );
 }
 
-export function Changes({ card: { changes, baseline, formerlyApprovedOn } }: { card: Card }): VNode | null {
+export function Changes({ card: { changes, since } }: { card: Card }): VNode | null {
   if (changes.length === 0) return null;
   return (
     <>
       <p class="muted">
-        <Dated text={`Since ${baseline ?? 'its approval'}.`} />
-        {formerlyApprovedOn && ` You approved this version on ${formerlyApprovedOn}, and then another.`}
+        <Dated text={since} />
       </p>
       <ul class="stack">
         {changes.map((change) => (
@@ -62,13 +63,14 @@ export function Changes({ card: { changes, baseline, formerlyApprovedOn } }: { c
 }
 
 function ChangedField({ change: { label, before, after, note } }: { change: Change }): VNode {
+  const sides = before && after ? highlight(before, after) : undefined;
   return (
     <li class="change">
       <p class="change-label">
         <Text text={label} />
       </p>
-      {before && <Side segments={before} side="before" />}
-      {after && <Side segments={after} side="after" />}
+      {before && <Side segments={sides?.before ?? [{ text: before, kind: 'same' }]} side="before" />}
+      {after && <Side segments={sides?.after ?? [{ text: after, kind: 'same' }]} side="after" />}
       {note && <p class="change-note">{note}</p>}
     </li>
   );

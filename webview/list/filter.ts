@@ -15,18 +15,8 @@ export function filtered(rows: readonly Row[], { text, status, client }: Filter)
   return rows.filter((row) => {
     if (status !== '' && row.status !== status) return false;
     if (client !== '' && !row.sources.some(({ clients }) => clients.includes(client))) return false;
-    const searched = words.length > 0 ? searchedText(row) : '';
+    const origins = row.sources.flatMap(({ clients, scope, location }) => [...clients, scope, location?.label]);
+    const searched = [row.name, row.launch, row.worst?.message, ...row.tags, ...origins].join('\n').toLowerCase();
     return words.every((word) => searched.includes(word));
   });
-}
-
-const searchedTexts = new WeakMap<Row, string>();
-
-function searchedText(row: Row): string {
-  const known = searchedTexts.get(row);
-  if (known !== undefined) return known;
-  const origins = row.sources.flatMap(({ clients, scope, location }) => [...clients, scope, location?.label]);
-  const text = [row.name, row.launch, row.worst?.message, ...row.tags, ...origins].join('\n').toLowerCase();
-  searchedTexts.set(row, text);
-  return text;
 }

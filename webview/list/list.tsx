@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { counted } from '../../src/base/visible';
-import type { ListPage, Row, Shelf } from '../../src/editor/panel/views';
+import type { ListPage, Row, Shelf, View } from '../../src/editor/panel/views';
 import { Findings } from '../card/findings';
 import { Button, LinkButton, Notice } from '../controls';
-import { go, savedFilter } from '../host';
+import { go, savedFilter, send } from '../host';
 import { FileLink, Text } from '../parts';
 import { Empty, Searched } from './empty';
 import { filtered, noFilter, type Filter } from './filter';
@@ -26,12 +26,12 @@ const maxProblems = 20;
 
 interface Props {
   readonly page: ListPage;
-  readonly notices: readonly VNode[];
+  readonly banners: View['banners'];
   /** The server that the user has just come back from. */
   readonly startAt?: string;
 }
 
-export function List({ page, notices, startAt }: Props): VNode {
+export function List({ page, banners, startAt }: Props): VNode {
   const [filter, setFilter] = useState(savedFilter.get() ?? noFilter);
   const changeFilter = (next: Filter): void => {
     savedFilter.set(next);
@@ -52,7 +52,12 @@ export function List({ page, notices, startAt }: Props): VNode {
         MCP servers
       </h1>
       <div class="stack inset list-top">
-        {notices}
+        {banners.map(({ id, text, tone, action }) => (
+          <Notice key={id} tone={tone}>
+            <p>{text}</p>
+            {action && <LinkButton onClick={() => send({ type: 'banner', id })}>{action.label}</LinkButton>}
+          </Notice>
+        ))}
         <Problems problems={page.problems} />
         {pending > 1 && <Button onClick={() => go({ page: 'review' })}>Review {counted(pending, 'Server')}</Button>}
         {pending === 0 && page.needsSetup && (

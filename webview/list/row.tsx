@@ -2,14 +2,14 @@ import type { VNode } from 'preact';
 import type { Row } from '../../src/editor/panel/views';
 import { Icon } from '../controls';
 import { go } from '../host';
-import { clientsOf, FileLink, FindingLine, StatusIcon, statuses, Text } from '../parts';
+import { clientsOf, FileLink, FindingLine, statuses, Text } from '../parts';
 
 export function ServerRow({ row, isStart }: { row: Row; isStart: boolean }): VNode {
   const { id, name, status, sources, tags, worst, enforcement } = row;
   const scopes = [...new Set(sources.map(({ scope }) => scope))].join(', ');
   return (
     <li class="row">
-      <StatusIcon status={status} />
+      <Icon name={statuses[status].icon} tone={statuses[status].tone} />
       <button
         type="button"
         class="row-title"

@@ -2,11 +2,14 @@ import type { VNode } from 'preact';
 import { counted, visible } from '../../src/base/visible';
 import type { Change, ProtectionMessage } from '../../src/editor/protection/messages';
 import type { ProtectionView } from '../../src/editor/protection/view';
-import { Button, Checkbox, LinkButton, Notice, type SectionProps } from '../controls';
+import { Button, Checkbox, LinkButton, Notice } from '../controls';
 import './protection.css';
 import { LimitSettings, SandboxSettings } from './settings';
 
-type Props = SectionProps<ProtectionView, ProtectionMessage>;
+interface Props {
+  readonly data: ProtectionView;
+  readonly send: (message: ProtectionMessage) => void;
+}
 
 export function ProtectionSection({ data, send }: Props): VNode {
   const { state, settings, isRemote, noSandbox, cannotGuard } = data;

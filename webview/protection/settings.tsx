@@ -33,21 +33,17 @@ export function SandboxSettings({ settings, change }: Props): VNode {
 
 export function LimitSettings({ settings, change, isRemote }: Props & { readonly isRemote: boolean }): VNode {
   const { code } = settings;
+  const limit = (name: 'memoryMb' | 'maxCallsPerMinute' | 'timeoutSeconds', label: string): VNode => (
+    <NumberField label={label} value={settings[name]} onChange={(value) => change({ [name]: value })} />
+  );
+  const programLimit = (name: 'memoryMb' | 'maxCalls' | 'timeoutSeconds', label: string): VNode => (
+    <NumberField label={label} value={code[name]} onChange={(value) => change({ code: { [name]: value } })} />
+  );
   return (
     <>
-      {!isRemote && (
-        <NumberField label="Memory (MB)" value={settings.memoryMb} onChange={(memoryMb) => change({ memoryMb })} />
-      )}
-      <NumberField
-        label="Calls a minute"
-        value={settings.maxCallsPerMinute}
-        onChange={(maxCallsPerMinute) => change({ maxCallsPerMinute })}
-      />
-      <NumberField
-        label="Seconds a call"
-        value={settings.timeoutSeconds}
-        onChange={(timeoutSeconds) => change({ timeoutSeconds })}
-      />
+      {!isRemote && limit('memoryMb', 'Memory (MB)')}
+      {limit('maxCallsPerMinute', 'Calls a minute')}
+      {limit('timeoutSeconds', 'Seconds a call')}
       <Checkbox checked={settings.allowProgress} onChange={(allowProgress) => change({ allowProgress })}>
         Progress extends a call
       </Checkbox>
@@ -60,21 +56,9 @@ export function LimitSettings({ settings, change, isRemote }: Props & { readonly
             Needs the setting mcpLatch.serve.enabled. One confirmation in the client then covers every call that a
             program makes.
           </span>
-          <NumberField
-            label="Program memory (MB)"
-            value={code.memoryMb}
-            onChange={(memoryMb) => change({ code: { memoryMb } })}
-          />
-          <NumberField
-            label="Calls a program"
-            value={code.maxCalls}
-            onChange={(maxCalls) => change({ code: { maxCalls } })}
-          />
-          <NumberField
-            label="Seconds a program"
-            value={code.timeoutSeconds}
-            onChange={(timeoutSeconds) => change({ code: { timeoutSeconds } })}
-          />
+          {programLimit('memoryMb', 'Program memory (MB)')}
+          {programLimit('maxCalls', 'Calls a program')}
+          {programLimit('timeoutSeconds', 'Seconds a program')}
           <Checkbox checked={code.fetch} onChange={(fetch) => change({ code: { fetch } })}>
             May fetch the allowed hosts
           </Checkbox>

@@ -32,7 +32,7 @@ export function Server({ page }: { page: ServerPage }): VNode {
       </PageHeader>
       <div class="stack">
         <p role="status" class="verdict">
-          <Tags heading={card} /> <Dated text={summary} />
+          <Tags card={card} /> <Dated text={summary} />
         </p>
         {wasPending && card.shelf !== 'pending' && othersPending > 0 && (
           <Button onClick={() => go({ page: 'next' })}>Review Next ({othersPending} left)</Button>

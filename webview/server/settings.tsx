@@ -1,10 +1,8 @@
-import type { ComponentProps, VNode } from 'preact';
+import type { VNode } from 'preact';
 import type { ServerPage } from '../../src/editor/panel/views';
 import { Button, Checkbox } from '../controls';
 import { go, send } from '../host';
 import { ProtectionSection } from '../protection';
-
-type ProtectionData = ComponentProps<typeof ProtectionSection>['data'];
 
 export function Settings({ page: { card, settings, opensAtSettings } }: { page: ServerPage }): VNode | null {
   const { id, scripts, actions, protection } = settings;
@@ -39,14 +37,14 @@ export function Settings({ page: { card, settings, opensAtSettings } }: { page: 
         {protection !== undefined && (
           <ProtectionSection
             key={id}
-            data={protection as ProtectionData}
+            data={protection}
             send={(message) => send({ type: 'protection', version, id, message })}
           />
         )}
         {actions.length > 0 && (
           <div class="actions">
-            {actions.map((label) => (
-              <Button key={label} secondary onClick={() => send({ type: 'serverAction', version, id, label })}>
+            {actions.map(({ id: action, label }) => (
+              <Button key={action} secondary onClick={() => send({ type: 'serverAction', version, id, action })}>
                 {label}
               </Button>
             ))}

@@ -22,12 +22,9 @@ export async function startApprovers(latch: Latch): Promise<void> {
   latch.own({ dispose: () => clearTimeout(timer) });
   const update = (): void => {
     const notice = noticeFor(latch);
-    if (notice === shown) return;
-    shown = notice;
-    panelSlots.setBanner(
-      'approvers',
-      notice === undefined ? undefined : { text: notice, tone: 'warning', action: actionFor(notice) },
-    );
+    if (notice?.id === shown) return;
+    shown = notice?.id;
+    panelSlots.setBanner('approvers', notice && { text: notice.text, tone: 'warning', action: actionFor(notice) });
     clearTimeout(timer);
     timer = setTimeout(() => void latch.attempt(() => tellOnce(latch, notice)), settleMs);
   };
@@ -37,37 +34,46 @@ export async function startApprovers(latch: Latch): Promise<void> {
   if (!wasPaired) latch.live?.refreshSoon();
 }
 
-const unpaired = 'This editor is not paired as an approver of MCP servers, so it cannot decide or update deny lists.';
+interface Notice {
+  /** A code, and the data that makes it news. */
+  readonly id: string;
+  readonly text: string;
+}
 
-function noticeFor({ approvers }: Latch): string | undefined {
+const unpaired: Notice = {
+  id: 'unpaired',
+  text: 'This editor is not paired as an approver of MCP servers, so it cannot decide or update deny lists.',
+};
+
+function noticeFor({ approvers }: Latch): Notice | undefined {
   try {
     const [stranger, ...others] = approvers.strangers();
     if (stranger) {
       const more = others.length > 0 ? ` and ${counted(others.length, 'other')}` : '';
-      return `The store lists an approver that this editor never accepted: ${describeApprover(stranger)}${more}. Its approvals are refused here.`;
+      const text = `The store lists an approver that this editor never accepted: ${describeApprover(stranger)}${more}. Its approvals are refused here.`;
+      return { id: `strangers ${digest([stranger, ...others])}`, text };
     }
     if (approvers.pairing() !== 'unpaired') return undefined;
-    return approvers.listed().length > 0
-      ? unpaired
-      : 'The list of MCP approvers was emptied outside this editor. No earlier approval holds.';
+    const text = 'The list of MCP approvers was emptied outside this editor. No earlier approval holds.';
+    return approvers.listed().length > 0 ? unpaired : { id: 'emptied', text };
   } catch (error) {
-    return messageOf(error);
+    return { id: 'unreadable', text: messageOf(error) };
   }
 }
 
-async function tellOnce(latch: Latch, notice: string | undefined): Promise<void> {
+async function tellOnce(latch: Latch, notice: Notice | undefined): Promise<void> {
   const { globalState } = latch.context;
-  if (notice !== noticeFor(latch)) return void latch.refresh();
-  if (notice === globalState.get(toldKey)) return;
-  await globalState.update(toldKey, notice);
-  if (notice === undefined) return;
-  latch.log(notice);
+  if (notice?.id !== noticeFor(latch)?.id) return void latch.refresh();
+  if (notice?.id === globalState.get(toldKey)) return;
+  await globalState.update(toldKey, notice?.id);
+  if (!notice) return;
+  latch.log(notice.text);
   if (notice === unpaired && !isFirstOffer(latch)) return;
   const { label, run } = actionFor(notice);
-  if (await vscode.window.showWarningMessage(inert(notice), label)) await run();
+  if (await vscode.window.showWarningMessage(inert(notice.text), label)) await run();
 }
 
-function actionFor(notice: string): { label: string; run: () => Thenable<unknown> } {
+function actionFor(notice: Notice): { label: string; run: () => Thenable<unknown> } {
   const [label, step] = notice === unpaired ? ['Pair This Editor', 'pair'] : ['Manage Approvers'];
   return { label, run: () => vscode.commands.executeCommand('mcpLatch.manageApprovers', step) };
 }

@@ -5,16 +5,17 @@ import { isDisabledInConfig, setDisabledInConfig } from '../../enforcement/disab
 import type { Enforcement } from '../../enforcement/status';
 import type { Server } from '../../snapshot/snapshot';
 import type { Latch } from '../latch';
-import type { Action } from '../panel/slots';
+import type { Action } from '../panel/views';
 
 /** Offered where one of the clients that read an unapproved server would start it all the same. */
 export function configActions(latch: Latch, server: Server, rows: readonly Enforcement[]): Action[] {
   const { declaration, verdict } = server;
-  if (isDisabledInConfig(declaration)) return [{ label: 'Enable in Config', run: () => change(latch, server, false) }];
+  if (isDisabledInConfig(declaration))
+    return [{ id: 'enable', label: 'Enable in Config', run: () => change(latch, server, false) }];
   const isExposed = rows.some(({ blocks }) => !blocks);
   const canEdit = declaration.carrier !== 'launch' && declaration.scope !== 'managed';
   return isExposed && canEdit && verdict.status !== 'approved'
-    ? [{ label: 'Disable in Config', run: () => change(latch, server, true) }]
+    ? [{ id: 'disable', label: 'Disable in Config', run: () => change(latch, server, true) }]
     : [];
 }
 

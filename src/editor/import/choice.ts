@@ -9,7 +9,7 @@ import type { Target } from '../../importing/convert';
 import { ImportPlan, isImportable } from '../../importing/plan';
 import type { Latch } from '../latch';
 import type { Route } from '../panel/messages';
-import type { Scene } from '../panel/scene';
+import type { Presenter } from '../panel/presenter';
 import type { ImportPage } from '../panel/views';
 
 /** What the user has picked on the import page. */
@@ -21,35 +21,35 @@ export class ImportChoice {
 
   constructor(
     private readonly latch: Latch,
-    private readonly scene: Scene,
+    private readonly presenter: Presenter,
     route: Extract<Route, { page: 'import' }>,
   ) {
-    const { places, discovery } = scene.snapshot.survey;
+    const { places, discovery } = presenter.snapshot.survey;
     // <profile>/globalStorage/<extension>
     const profile = canonicalPath(dirname(dirname(latch.context.globalStorageUri.fsPath)));
     const user = { file: join(profile, 'mcp.json') };
     this.targets = [user, ...places.folders.map((folder) => ({ file: join(folder, '.vscode', 'mcp.json'), folder }))];
     this.target = this.targets.find(({ file }) => file === route.target) ?? user;
     this.chosen = new Set(route.chosen);
-    const declarations = scene.groups.flatMap(
+    const declarations = presenter.groups.flatMap(
       (group) => group.map(({ declaration }) => declaration).find(isImportable) ?? [],
     );
     this.plan = new ImportPlan(this.target, declarations, this.chosen, discovery, new Set(route.copied));
   }
 
   page(): ImportPage {
-    const { scene, plan } = this;
+    const { presenter, plan } = this;
     return {
       kind: 'import',
       target: this.target.file,
       targets: this.targets.map(({ file, folder }) => ({
         file,
-        label: folder === undefined ? 'User config' : `Workspace: ${scene.labelOf(file)}`,
+        label: folder === undefined ? 'User config' : `Workspace: ${presenter.labelOf(file)}`,
       })),
       candidates: plan.candidates.map(({ declaration: { id, name, clients, file }, obstacle }) => ({
         id,
         name: visible(name),
-        origin: `${clientLabels(clients)} · ${scene.labelOf(file)}`,
+        origin: `${clientLabels(clients)} · ${presenter.labelOf(file)}`,
         chosen: obstacle === undefined && this.chosen.has(id),
         obstacle: obstacle && visible(obstacle),
       })),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { counted } from '../../base/visible';
+import { countPending } from '../../presentation/groups';
 import type { Latch } from '../latch';
-import { countPending } from './groups';
 import { markPendingEntries } from './markers';
 import type { Panel } from './panel';
 
@@ -27,7 +27,7 @@ function showCount(latch: Latch): void {
   const treeDataProvider = { getChildren: () => [], getTreeItem: (item: vscode.TreeItem) => item };
   const tree = latch.own(vscode.window.createTreeView('mcpLatch.count', { treeDataProvider }));
   latch.snapshot.onDidChange((snapshot) => {
-    const value = snapshot ? countPending(snapshot) : 0;
+    const value = countPending(snapshot?.servers);
     tree.badge = value > 0 ? { value, tooltip: `${counted(value, 'server')} to review` } : undefined;
   });
 }

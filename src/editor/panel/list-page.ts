@@ -1,36 +1,41 @@
+import { needsDecision } from '../../approval/survey';
 import { harmlessLaunch } from '../../audit/harmless';
 import { redactText } from '../../audit/secrets';
 import { visible } from '../../base/visible';
-import { findingsOf, pendingOf, shelfOf, type Group } from './groups';
-import type { Scene } from './scene';
+import { findingsOf, type Group } from '../../presentation/groups';
+import { findingView, locationOf, sourceOf } from '../../presentation/sources';
+import { listingOf, type Presenter } from './presenter';
 import type { ListPage, Row } from './views';
 
 const maxLaunchLength = 300;
 
-export function listPage(scene: Scene): ListPage {
-  const { snapshot, groups, contributions } = scene;
+export function listPage(presenter: Presenter): ListPage {
+  const { snapshot, groups, pending, contributions, labelOf } = presenter;
   const { machine, searched } = snapshot.survey.discovery;
-  const settled = groups.filter((group) => shelfOf(group) !== 'pending');
   return {
     kind: 'list',
-    rows: [...pendingOf(groups), ...settled].map((group) => rowOf(group, scene)),
+    rows: [...pending, ...groups.filter(([server]) => !needsDecision(server))].map((group) => rowOf(group, presenter)),
     problems: snapshot.problems.map((problem) => ({
-      location: scene.locationOf(problem),
+      location: locationOf(problem, labelOf),
       message: visible(redactText(problem.message)),
     })),
-    findings: snapshot.findings.map((finding) => scene.findingView(finding)),
+    findings: snapshot.findings.map((finding) => findingView(finding, labelOf)),
     machine: visible(machine.name),
-    searched: searched.map((file) => scene.labelOf(file)),
+    searched: searched.map(labelOf),
     needsSetup: (contributions.setup?.choices().length ?? 0) > 0,
   };
 }
 
-function rowOf(group: Group, scene: Scene): Row {
+function rowOf(group: Group, presenter: Presenter): Row {
+  const [{ declaration, verdict }] = group;
   const [worst] = findingsOf(group, ({ findings }) => findings);
-  const ways = new Map(scene.enforcementOf(group).map(({ how, blocks }) => [`${how} ${blocks}`, { how, blocks }]));
+  const ways = new Map(presenter.enforcementOf(group).map(({ how, blocks }) => [`${how} ${blocks}`, { how, blocks }]));
   return {
-    ...scene.headingOf(group),
-    launch: harmlessLaunch(group[0].declaration.launch).join(' ').slice(0, maxLaunchLength),
+    ...listingOf(group),
+    name: visible(declaration.name),
+    status: verdict.status,
+    sources: group.map((server) => sourceOf(server, presenter.labelOf)),
+    launch: harmlessLaunch(declaration.launch).join(' ').slice(0, maxLaunchLength),
     worst: worst && { severity: worst.severity, message: visible(worst.message) },
     enforcement: [...ways.values()],
   };

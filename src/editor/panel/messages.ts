@@ -15,26 +15,33 @@ const route = z.discriminatedUnion('page', [
   }),
 ]);
 
-const message = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('ready') }),
-  z.strictObject({ type: z.literal('go'), route }),
-  z.strictObject({ type: z.literal('open'), file: text, line: z.int().check(z.positive()) }),
-  z.strictObject({ type: z.literal('banner'), id: text, label: text }),
-  z.strictObject({ type: z.literal('setUp'), chosen: texts }),
-  z.strictObject({ type: z.literal('import'), version: text }),
+/** These name the versions that were on screen. */
+const serverMessage = z.discriminatedUnion('type', [
   z.strictObject({ type: z.enum(['approveTogether', 'reuse']), versions: texts }),
   z.strictObject({ type: z.literal('approve'), version: text, keepBoth: z.boolean() }),
   z.strictObject({ type: z.literal('deny'), version: text, scope: z.enum(['change', 'server']) }),
   z.strictObject({ type: z.enum(['reset', 'copy']), version: text }),
-  z.strictObject({ type: z.enum(['reveal', 'holdScripts']), version: text, on: z.boolean() }),
+  z.strictObject({ type: z.literal('holdScripts'), version: text, on: z.boolean() }),
   z.strictObject({ type: z.literal('dismiss'), version: text, rule: text, message: text, reason: text }),
-  z.strictObject({ type: z.literal('serverAction'), version: text, id: text, label: text }),
+  z.strictObject({ type: z.literal('serverAction'), version: text, id: text, action: text }),
   z.strictObject({ type: z.literal('protection'), version: text, id: text, message: z.unknown() }),
+]);
+
+const message = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('ready') }),
+  z.strictObject({ type: z.literal('go'), route }),
+  z.strictObject({ type: z.literal('open'), file: text, line: z.int().check(z.positive()) }),
+  z.strictObject({ type: z.literal('banner'), id: text }),
+  z.strictObject({ type: z.literal('setUp'), chosen: texts }),
+  z.strictObject({ type: z.literal('import'), version: text }),
+  z.strictObject({ type: z.literal('reveal'), version: text, on: z.boolean() }),
+  serverMessage,
 ]);
 
 /** `next` is the next server that needs a decision. */
 export type Route = z.infer<typeof route>;
 export type Message = z.infer<typeof message>;
+export type ServerMessage = z.infer<typeof serverMessage>;
 
 /** Throws on anything but a message of ours. */
 export function parseMessage(raw: unknown): Message {

@@ -1,49 +1,42 @@
-import type { HistoryEvent } from '../../approval/history';
-import { dayOf } from '../../approval/prompt';
+import { readHistory } from '../../approval/history';
 import { redactText } from '../../audit/secrets';
-import { visible } from '../../base/visible';
-import type { Origin } from '../../snapshot/origin';
+import { dayOf, visible } from '../../base/visible';
+import { findingsOf, type Group } from '../../presentation/groups';
+import { findingView } from '../../presentation/sources';
 import type { Server } from '../../snapshot/snapshot';
-import { cardOf, type CardOptions } from './card';
-import { findingsOf, pendingOf, type Group } from './groups';
-import type { Scene } from './scene';
+import type { Latch } from '../latch';
+import type { Route } from './messages';
+import type { Presenter } from './presenter';
 import type { ServerPage, ServerSettings } from './views';
 
 const maxEvents = 100;
 
-export interface ServerPageOptions extends CardOptions {
-  /** The member whose settings are shown. */
-  readonly id: string;
-  readonly atSettings: boolean;
-  readonly history: readonly HistoryEvent[];
-  readonly origin: Origin | undefined;
-}
-
-export async function serverPage(group: Group, scene: Scene, options: ServerPageOptions): Promise<ServerPage> {
+/** The route's `id` is that of the member whose settings are shown. */
+export async function serverPage(
+  group: Group,
+  presenter: Presenter,
+  { id, atSettings = false }: Route & { page: 'server' },
+  latch: Latch,
+  commit: string | undefined,
+): Promise<ServerPage> {
   const [server] = group;
-  const ids = new Set(group.map(({ declaration }) => declaration.id));
+  const isDeniedByAdministrator = server.verdict.cause.code === 'denied-by-administrator';
   return {
     kind: 'server',
-    card: cardOf(group, scene, options),
+    card: presenter.cardOf(group),
     summary: summaryOf(server),
     fingerprint: server.fingerprint,
-    commit: options.origin && originText(options.origin),
+    commit,
     dismissed: findingsOf(group, ({ dismissed }) => dismissed).map((finding) => ({
-      ...scene.findingView(finding),
+      ...findingView(finding, presenter.labelOf),
       reason: visible(finding.reason),
     })),
-    enforcement: scene.enforcementOf(group).map((row) => ({ ...row, detail: row.detail && visible(row.detail) })),
-    history: options.history
-      .filter(({ id }) => ids.has(id))
-      .slice(-maxEvents)
-      .reverse()
-      .map(({ time, kind, by, detail }) => ({ time, kind, by: visible(by), detail: detail && visible(detail) })),
-    canReset:
-      server.verdict.cause?.code !== 'denied-by-administrator' &&
-      group.some(({ record, problem }) => record ?? problem),
-    othersPending: pendingOf(scene.groups).filter((other) => other !== group).length,
-    settings: await settingsOf(group.find(({ declaration }) => declaration.id === options.id) ?? server, group, scene),
-    opensAtSettings: options.atSettings,
+    enforcement: presenter.enforcementOf(group).map((row) => ({ ...row, detail: row.detail && visible(row.detail) })),
+    history: historyOf(group, latch),
+    canReset: !isDeniedByAdministrator && group.some(({ record, problem }) => record ?? problem),
+    othersPending: presenter.pending.filter((other) => other !== group).length,
+    settings: await settingsOf(group.find(({ declaration }) => declaration.id === id) ?? server, group, presenter),
+    opensAtSettings: atSettings,
   };
 }
 
@@ -56,21 +49,32 @@ function summaryOf({ verdict: { status, reason, baseline }, declaration: { elsew
   return `${visible(redactText(sentence))}.`;
 }
 
-function originText(origin: Origin): string {
-  if (origin === 'uncommitted') return 'This version is not committed.';
-  const { hash, author, time, subject } = origin;
-  return visible(redactText(`Commit ${hash.slice(0, 7)} by ${author} on ${dayOf(time)}: ${subject}`));
+/** An unreadable history must not keep the user from deciding. */
+function historyOf(group: Group, latch: Latch): ServerPage['history'] {
+  try {
+    return readHistory(latch.machine)
+      .filter(({ id }) => group.some(({ declaration }) => declaration.id === id))
+      .slice(-maxEvents)
+      .reverse()
+      .map(({ time, kind, by, detail }) => ({ time, kind, by: visible(by), detail: detail && visible(detail) }));
+  } catch (error) {
+    latch.logError(error);
+    return [];
+  }
 }
 
-async function settingsOf(server: Server, group: Group, scene: Scene): Promise<ServerSettings> {
-  const { contributions } = scene;
+async function settingsOf(
+  server: Server,
+  group: Group,
+  { contributions, labelOf }: Presenter,
+): Promise<ServerSettings> {
   const { id, elsewhere } = server.declaration;
   if (elsewhere !== undefined) return { id, actions: [] };
-  const names = server.pins.items.filter(({ kind }) => kind === 'script').map(({ file }) => scene.labelOf(file));
+  const names = server.pins.items.filter(({ kind }) => kind === 'script').map(({ file }) => labelOf(file));
   return {
     id,
     scripts: names.length > 0 ? { names, held: group.every(({ record }) => record?.holdScripts) } : undefined,
-    actions: contributions.serverActions?.(server).map(({ label }) => label) ?? [],
+    actions: contributions.serverActions?.(server) ?? [],
     protection: await contributions.protection?.data(server),
   };
 }

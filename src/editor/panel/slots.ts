@@ -1,18 +1,7 @@
 import * as vscode from 'vscode';
 import type { Server } from '../../snapshot/snapshot';
-import type { EnforcementRow, SetupChoice } from './views';
-
-/** A button. What it does stays in the extension: the webview can only ask for one that it was offered. */
-export interface Action {
-  readonly label: string;
-  run(): unknown;
-}
-
-export interface Banner {
-  readonly text: string;
-  readonly tone?: 'info' | 'warning';
-  readonly action?: Action;
-}
+import type { ProtectionView } from '../protection/view';
+import type { Action, Banner, EnforcementRow, SetupChoice } from './views';
 
 /** A part of the server page that has its own component in the webview. */
 export interface Section<Data = unknown, Message = unknown> {
@@ -25,7 +14,7 @@ export interface Section<Data = unknown, Message = unknown> {
 }
 
 /** The last step of the first review. */
-export interface Setup {
+interface Setup {
   /** Empty when there is nothing to ask. */
   choices(): readonly SetupChoice[];
   apply(chosen: readonly string[]): unknown;
@@ -37,12 +26,12 @@ export interface Contributions {
   /** Further buttons on the open server's page. */
   readonly serverActions?: (server: Server) => readonly Action[];
   readonly setup?: Setup;
-  readonly protection?: Section;
+  readonly protection?: Section<ProtectionView>;
 }
 
 /** What the other parts of the extension put in the panel. */
 class Slots {
-  contributions: Contributions = {};
+  readonly contributions: Contributions = {};
   /** Whether the panel is on screen, where it makes a notification with the same news needless. */
   isVisible = false;
   readonly banners = new Map<string, Banner>();
@@ -50,7 +39,7 @@ class Slots {
   readonly onDidChange = this.emitter.event;
 
   contribute(contributions: Contributions): void {
-    this.contributions = { ...this.contributions, ...contributions };
+    Object.assign(this.contributions, contributions);
     this.changed();
   }
 

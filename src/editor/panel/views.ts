@@ -1,7 +1,8 @@
 // What the extension sends to the webview. Text from a config has been through `visible`.
-import type { Status } from '../../approval/decide';
-import type { EventKind } from '../../approval/history';
-import type { Severity } from '../../audit/finding';
+import type { HistoryEvent } from '../../approval/history';
+import type { Review } from '../../presentation/review';
+import type { FindingView, Location } from '../../presentation/sources';
+import type { ProtectionView } from '../protection/view';
 
 export type Page = ListPage | ServerPage | ReviewPage | SetupPage | ImportPage;
 
@@ -9,21 +10,20 @@ export interface View {
   /** Counts the pages opened so far. The webview moves the focus when it changes. */
   readonly visit: number;
   readonly page: Page;
-  readonly banners: readonly BannerView[];
+  readonly banners: readonly (Banner & { readonly id: string })[];
 }
 
-export interface BannerView {
+/** A button. JSON leaves `run` out, so the webview can only ask for an action that it was offered. */
+export interface Action {
   readonly id: string;
-  readonly text: string;
-  readonly tone: 'info' | 'warning';
-  readonly action?: string;
+  readonly label: string;
+  run(): unknown;
 }
 
-export interface Location {
-  readonly label: string;
-  /** Not for display: it is sent back to open the file. */
-  readonly file: string;
-  readonly line: number;
+export interface Banner {
+  readonly text: string;
+  readonly tone?: 'info' | 'warning';
+  readonly action?: Omit<Action, 'id'>;
 }
 
 export interface EnforcementRow {
@@ -36,35 +36,16 @@ export interface EnforcementRow {
   readonly detail?: string;
 }
 
-/** One file's entry. Identical entries share a row and a card. */
-export interface Source {
-  readonly id: string;
-  readonly clients: readonly string[];
-  readonly scope: string;
-  /** Absent for a launch that no file declares. */
-  readonly location?: Location;
-}
-
-export interface FindingView {
-  readonly rule: string;
-  readonly severity: Severity;
-  readonly message: string;
-  readonly remedy: string;
-  readonly location: Location;
-}
-
 export type Shelf = 'pending' | 'invalid' | 'approved' | 'denied' | 'inactive';
 
-export interface Heading {
+/** Where a group of identical entries stands in the list. */
+export interface Listing {
   readonly id: string;
-  readonly name: string;
-  readonly status: Status;
   readonly shelf: Shelf;
-  readonly sources: readonly Source[];
   readonly tags: readonly string[];
 }
 
-export interface Row extends Heading {
+export interface Row extends Listing, Pick<Review, 'name' | 'status' | 'sources'> {
   /** The command or URL without its secrets, for the filter. */
   readonly launch: string;
   readonly worst?: Pick<FindingView, 'severity' | 'message'>;
@@ -81,50 +62,9 @@ export interface ListPage {
   readonly needsSetup: boolean;
 }
 
-export interface FieldView {
-  readonly label: string;
-  readonly value: string;
-}
-
-export interface Segment {
-  readonly text: string;
-  /** An `omitted` one stands for a long stretch that is the same on both sides. */
-  readonly kind: 'same' | 'changed' | 'omitted';
-}
-
-export interface Change {
-  readonly label: string;
-  readonly before?: readonly Segment[];
-  readonly after?: readonly Segment[];
-  readonly note?: string;
-}
-
-/** All that the user must see before approving. */
-export interface Card extends Heading {
+export interface Card extends Listing, Review {
   /** Names exactly what this card shows. Every decision sends it back. */
   readonly version: string;
-  readonly command?: readonly string[];
-  readonly fields: readonly FieldView[];
-  readonly secrets?: 'masked' | 'revealed';
-  /** Names the approval that `changes` start from. */
-  readonly baseline?: string;
-  readonly formerlyApprovedOn?: string;
-  readonly changes: readonly Change[];
-  readonly findings: readonly FindingView[];
-  /** The links among its files, and a decision on the same entry in another folder. */
-  readonly remarks: readonly string[];
-  readonly consequence: string;
-  readonly warning?: string;
-  readonly can: { readonly approve: boolean; readonly keepBoth: boolean; readonly deny: readonly DenialScope[] };
-}
-
-export type DenialScope = 'change' | 'server';
-
-export interface EventView {
-  readonly time: string;
-  readonly kind: EventKind;
-  readonly by: string;
-  readonly detail?: string;
 }
 
 export interface ServerPage {
@@ -136,7 +76,7 @@ export interface ServerPage {
   readonly commit?: string;
   readonly dismissed: readonly (FindingView & { readonly reason: string })[];
   readonly enforcement: readonly EnforcementRow[];
-  readonly history: readonly EventView[];
+  readonly history: readonly Pick<HistoryEvent, 'time' | 'kind' | 'by' | 'detail'>[];
   readonly canReset: boolean;
   readonly othersPending: number;
   readonly settings: ServerSettings;
@@ -147,8 +87,8 @@ export interface ServerPage {
 export interface ServerSettings {
   readonly id: string;
   readonly scripts?: { readonly names: readonly string[]; readonly held: boolean };
-  readonly actions: readonly string[];
-  readonly protection?: unknown;
+  readonly actions: readonly Action[];
+  readonly protection?: ProtectionView;
 }
 
 export interface ReviewPage {
@@ -194,7 +134,6 @@ export interface ImportPage {
       readonly id: string;
       readonly what: string;
       readonly mayCopy: boolean;
-      readonly isCopied: boolean;
     }[];
     readonly notes: readonly string[];
   };

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { Decisions } from '../../../src/approval/decisions';
-import { promptParagraphs } from '../../../src/approval/prompt';
+import { reviewOf } from '../../../src/presentation/review';
+import { reviewText } from '../../../src/presentation/review-text';
 import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
 import { commands } from '../../../src/cli/commands';
@@ -155,8 +156,8 @@ async function useEverything(secret: string) {
 
   const files = Object.entries(contentsOf(scratch.home)).filter(([name]) => !/^\.cursor|^\.mcp-latch.lib/.test(name));
   assertAbsent(secret, { ...outputs, ...Object.fromEntries(files) });
-  const review = promptParagraphs(snapshot.servers.find(({ declaration }) => declaration.name === 'p0'));
-  assert(review.join().includes(secret));
+  const review = reviewText(reviewOf([snapshot.servers.find(({ declaration }) => declaration.name === 'p0')]));
+  assert(review.includes(secret));
 }
 
 describe('a secret that nothing marks as one', () => {

@@ -7,11 +7,10 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Decisions } from '../../../src/approval/decisions';
-import { promptParagraphs } from '../../../src/approval/prompt';
 import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
 import { textReport } from '../../../src/report/text';
-import { assessAll } from '../../support/looking';
+import { assessAll, reviewsIn } from '../../support/looking';
 import { Marker } from '../../support/marker';
 import { cliPath, Scratch } from '../../support/scratch';
 import { snapshotOf } from '../audit/support';
@@ -59,7 +58,7 @@ describe('an approval', () => {
     const scratch = new Scratch();
     const target = scratch.write('~/elsewhere.json', { mcpServers: { a: { command: 'node' } } });
     symlinkSync(target, scratch.path('.mcp.json'));
-    assert.ok(promptParagraphs(assessAll(scratch)[0]).join('\n').includes(`a link to ${target},`));
+    assert.ok(reviewsIn(scratch)[0].includes(`is a link to ${target}.`));
   });
 
   it('depends neither on PATH nor on the value of a variable that the entry names', async () => {

@@ -2,15 +2,13 @@ import assert from 'node:assert/strict';
 import { Decisions } from '../../../src/approval/decisions';
 import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
-import { cardOf } from '../../../src/editor/panel/card';
 import { listPage } from '../../../src/editor/panel/list-page';
 import { reviewPage } from '../../../src/editor/panel/review-page';
-import { Scene } from '../../../src/editor/panel/scene';
-import { takeSnapshot } from '../../../src/snapshot/snapshot';
+import { Presenter } from '../../../src/editor/panel/presenter';
+import { snapshotOf } from '../../support/looking';
 import { Scratch } from '../../support/scratch';
 
 const token = 'ghp_' + 'Zq8Lr3Vx7Tn1Bc5Md9Kf2Hw6Js4Py0Ga8Eu3';
-const options = { revealed: new Set<string>(), precedents: new Map() };
 
 describe('the panel’s pages', () => {
   let scratch: Scratch, surveyor: Surveyor;
@@ -18,10 +16,10 @@ describe('the panel’s pages', () => {
     scratch = new Scratch();
     surveyor = new Surveyor(scratch.machine, new Store(scratch.machine));
   });
-  const look = () => new Scene(takeSnapshot(surveyor.survey({ workspace: scratch.workspace })));
+  const look = (revealed?: Set<string>) => new Presenter(snapshotOf(scratch), surveyor.store, {}, revealed);
   const declare = (servers: object) => scratch.write('.vscode/mcp.json', { servers });
   const approveAll = () => new Decisions(surveyor, 'test').approve(look().snapshot.servers);
-  const card = (scene = look(), given = options) => cardOf(scene.groups[0], scene, given);
+  const card = (presenter = look()) => presenter.cardOf(presenter.groups[0]);
   const filesByRow = () =>
     listPage(look()).rows.map(({ sources }) => sources.map(({ location }) => location.label.split(':')[0]));
 
@@ -47,8 +45,8 @@ describe('the panel’s pages', () => {
   it('gives a card another version when a file joins it or a pin moves', () => {
     declare({ a: { command: 'node', envFile: '${workspaceFolder}/.env' }, b: { command: 'tool' } });
     const versions = () =>
-      reviewPage(look(), options)
-        .plain.concat(reviewPage(look(), options).notable)
+      reviewPage(look())
+        .plain.concat(reviewPage(look()).notable)
         .map(({ version }) => version);
     const before = versions();
     scratch.write('.env', 'NODE_OPTIONS=--require x');
@@ -60,7 +58,7 @@ describe('the panel’s pages', () => {
     declare({ a: { command: 'tool', env: { TOKEN: token } }, b: { command: 'tool', args: ['--token', token] } });
     assert(!JSON.stringify([listPage(look()), card()]).includes(token));
     assert.equal(card().secrets, 'masked');
-    assert(JSON.stringify(card(look(), { ...options, revealed: new Set([card().version]) })).includes(token));
+    assert(JSON.stringify(card(look(new Set([card().version])))).includes(token));
   });
 
   it('reports a swapped credential without showing either value', async () => {
@@ -74,13 +72,13 @@ describe('the panel’s pages', () => {
     declare({ a: { command: 'tool' } });
     await approveAll();
     declare({ a: { command: 'tool2' }, b: { command: 'tool' } });
-    const { notable, plain } = reviewPage(look(), options);
+    const { notable, plain } = reviewPage(look());
     assert.deepEqual([notable.map(({ name }) => name), plain.map(({ name }) => name)], [['a'], ['b']]);
   });
 
   it('puts at most 50 servers behind one button', () => {
     declare(Object.fromEntries(Array.from({ length: 70 }, (_, index) => [`s${index}`, { command: 'tool' }])));
-    const { plain, later } = reviewPage(look(), options);
+    const { plain, later } = reviewPage(look());
     assert.deepEqual([plain.length, later], [50, 20]);
   });
 
@@ -96,9 +94,9 @@ describe('the panel’s pages', () => {
       ...server,
       declaration: { ...server.declaration, elsewhere: 'Windows' },
     }));
-    const scene = new Scene({ ...snapshot, servers });
-    const [{ shelf, enforcement }] = listPage(scene).rows;
+    const presenter = new Presenter({ ...snapshot, servers }, surveyor.store);
+    const [{ shelf, enforcement }] = listPage(presenter).rows;
     assert.deepEqual([shelf, enforcement], ['inactive', [{ how: 'not enforced from here', blocks: false }]]);
-    assert.equal(card(scene).can.approve, false);
+    assert.equal(card(presenter).can.approve, false);
   });
 });

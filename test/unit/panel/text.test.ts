@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { readLaunch } from '../../../src/discovery/launch';
 import { copyableCommand } from '../../../src/editor/panel/copy';
-import { highlight } from '../../../src/editor/panel/highlight';
+import { highlight } from '../../../webview/card/highlight';
 import { parseMessage } from '../../../src/editor/panel/messages';
 
 const textOf = (segments, ...kinds) =>

@@ -1,5 +1,10 @@
 import { diffArrays } from 'diff';
-import type { Segment } from './views';
+
+export interface Segment {
+  readonly text: string;
+  /** An `omitted` one stands for a long stretch that is the same on both sides. */
+  readonly kind: 'same' | 'changed' | 'omitted';
+}
 
 // A mark such as ⟨U+202E⟩ stays in one piece. A word too long to read is compared letter by letter.
 const token = /⟨[^⟨⟩]{1,20}⟩|(?<![\p{L}\p{N}])[\p{L}\p{N}]{1,24}(?![\p{L}\p{N}])|[^]/gu;

@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict';
-import { promptParagraphs } from '../../../src/approval/prompt';
-import { assessAll } from '../../support/looking';
+import { reviewsIn } from '../../support/looking';
 import { Scratch } from '../../support/scratch';
 
 const token = `ghp_${'a1B2c3D4e5'.repeat(3)}f6G7h8`;
 
-describe('the prompt', () => {
+describe('a review', () => {
   let scratch;
   const declare = (entry) => scratch.write('.vscode/mcp.json', { servers: { a: entry } });
-  const prompt = (options = {}) => promptParagraphs(assessAll(scratch)[0], options).join('\n\n');
+  const prompt = (options = {}) => reviewsIn(scratch, options)[0];
   const changes = () =>
     prompt()
       .split('\n')
@@ -62,6 +61,6 @@ describe('the prompt', () => {
     declare({ command: 'node', env: { GITHUB_TOKEN: token } });
     scratch.approve('a');
     declare({ command: 'node', env: { GITHUB_TOKEN: token.replace('a1', 'z9') } });
-    assert.deepEqual(changes(), ['~ env.GITHUB_TOKEN: another value']);
+    assert.deepEqual(changes(), ['~ env.GITHUB_TOKEN: It has another value.']);
   });
 });

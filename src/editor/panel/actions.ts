@@ -1,0 +1,94 @@
+import * as vscode from 'vscode';
+import type { Decisions } from '../../approval/decisions';
+import type { Assessment } from '../../approval/survey';
+import { UserError } from '../../base/errors';
+import { visible } from '../../base/visible';
+import { versionOfGroup, type Group } from '../../presentation/groups';
+import type { Location } from '../../presentation/sources';
+import type { Server, Snapshot } from '../../snapshot/snapshot';
+import type { Latch } from '../latch';
+import { uriFinder } from '../locations';
+import { confirmAndReset } from '../reset';
+import { copyableCommand } from './copy';
+import type { ServerMessage } from './messages';
+import type { Presenter } from './presenter';
+
+/** Does what the user asked for the servers on screen, if they are still in the versions that were shown. */
+export async function actOnServers(message: ServerMessage, latch: Latch, presenter: Presenter): Promise<unknown> {
+  const byVersion = new Map(presenter.groups.map((group) => [versionOfGroup(group), group]));
+  const versions = 'versions' in message ? message.versions : [message.version];
+  const groups = versions.map((version): Group => byVersion.get(version) ?? outdated());
+  const servers = groups.flat();
+  const { precedents, contributions } = presenter;
+  const member = (id: string): Server => servers.find(({ declaration }) => declaration.id === id) ?? outdated();
+  const approve = (keepEarlier: boolean): Promise<void> =>
+    latch.decide((decisions) => decisions.approve(servers, { keepEarlier, precedents })).then(refuseMoved);
+  const decideEach = (decide: (decisions: Decisions, server: Server) => Promise<unknown>): Promise<void> =>
+    latch.decide(async (decisions) => {
+      for (const server of servers) await decide(decisions, server);
+    });
+
+  switch (message.type) {
+    case 'approve':
+      return approve(message.keepBoth);
+    case 'approveTogether':
+      if (groups.every((group) => presenter.mayBeApprovedTogether(group))) return approve(false);
+      throw new UserError('Nothing was approved: one of these servers needs a decision of its own.');
+    case 'reuse':
+      return latch.decide((decisions) => decisions.reuse(servers, precedents)).then(refuseMoved);
+    case 'deny':
+      return decideEach((decisions, server) => decisions.deny(server, { wholeServer: message.scope === 'server' }));
+    case 'reset':
+      await confirmAndReset(
+        latch,
+        servers.map(({ declaration }) => declaration.id),
+      );
+      // A dialog does not give the keyboard back to a webview.
+      return vscode.commands.executeCommand('mcpLatch.panel.focus');
+    case 'dismiss':
+      return decideEach(async (decisions, server) => {
+        const finding = server.findings.find(
+          (found) => found.rule === message.rule && visible(found.message) === message.message,
+        );
+        if (finding) await decisions.dismiss(server, finding, message.reason);
+      });
+    case 'holdScripts': {
+      const detail = `${message.on ? 'held' : 'not held'} when a script changes`;
+      return decideEach((decisions, server) =>
+        decisions.configure(server, () => ({ holdScripts: message.on }), detail),
+      );
+    }
+    case 'copy': {
+      const [{ declaration }] = groups[0] ?? outdated();
+      await vscode.env.clipboard.writeText(copyableCommand(declaration.launch, latch.machine.platform));
+      return vscode.window.setStatusBarMessage('Copied', 2000);
+    }
+    case 'serverAction': {
+      const actions = contributions.serverActions?.(member(message.id));
+      return actions?.find(({ id }) => id === message.action)?.run();
+    }
+    case 'protection':
+      return contributions.protection?.handle(
+        await contributions.protection.parse(message.message),
+        member(message.id),
+      );
+  }
+}
+
+function outdated(): never {
+  throw new UserError('Nothing was done: the server changed while you were looking. The panel shows it as it is now.');
+}
+
+function refuseMoved(moved: readonly Assessment[]): void {
+  if (moved.length === 0) return;
+  const names = [...new Set(moved.map(({ declaration }) => `"${declaration.name}"`))].join(', ');
+  throw new UserError(`Not approved, because of a change while you were looking: ${names}. Review the new version.`);
+}
+
+export async function openConfig({ file, line }: Omit<Location, 'label'>, snapshot: Snapshot): Promise<void> {
+  const { servers, findings, problems } = snapshot;
+  const listed = [...servers.flatMap((server) => [server.declaration, ...server.findings]), ...findings, ...problems];
+  if (!listed.some((item) => item.file === file)) throw new UserError(`${file} is no longer listed.`);
+  const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+  await vscode.commands.executeCommand('vscode.open', uriFinder(snapshot)(file), { selection });
+}

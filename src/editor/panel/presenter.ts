@@ -1,0 +1,105 @@
+import { precedentsFor, type Precedents } from '../../approval/reuse';
+import type { Store } from '../../approval/store';
+import { needsDecision } from '../../approval/survey';
+import { isAtLeast } from '../../audit/finding';
+import { visible } from '../../base/visible';
+import { clientLabels } from '../../discovery/clients';
+import { coverageOf } from '../../enforcement/protect/coverage';
+import { groupsOf, versionOfGroup, type Group } from '../../presentation/groups';
+import { reviewOf } from '../../presentation/review';
+import { shortPath } from '../../report/summary';
+import type { Server, Snapshot } from '../../snapshot/snapshot';
+import { newChatNote } from '../agent-host/new-chat';
+import type { Contributions } from './slots';
+import type { Card, EnforcementRow, Listing } from './views';
+
+/** What every page shows of one snapshot. */
+export class Presenter {
+  readonly groups: readonly Group[];
+  /** Those that need a decision, the ones that need most care first. */
+  readonly pending: readonly Group[];
+  private readonly labels = new Map<string, string>();
+  private found: Precedents | undefined;
+
+  constructor(
+    readonly snapshot: Snapshot,
+    private readonly store: Store,
+    readonly contributions: Contributions = {},
+    /** The versions whose secrets the user asked to see. No other secret leaves the extension. */
+    private readonly revealed: ReadonlySet<string> = new Set(),
+  ) {
+    const rank = (group: Group): number => (group[0].verdict.status === 'changed' ? 0 : needsOwnClick(group) ? 1 : 2);
+    this.groups = groupsOf(snapshot.servers);
+    this.pending = this.groups.filter(([server]) => needsDecision(server)).sort((a, b) => rank(a) - rank(b));
+  }
+
+  get precedents(): Precedents {
+    return (this.found ??= precedentsFor(this.pending.flat(), this.store));
+  }
+
+  /** A path from the open folder or from the home folder, where it is inside one. */
+  readonly labelOf = (file: string): string => {
+    const label = this.labels.get(file) ?? visible(shortPath(file, this.snapshot.survey.discovery));
+    this.labels.set(file, label);
+    return label;
+  };
+
+  groupWith(id: string): Group | undefined {
+    return this.groups.find((group) => group.some(({ declaration }) => declaration.id === id));
+  }
+
+  mayBeApprovedTogether(group: Group): boolean {
+    const wasDenied = group.some(({ declaration }) => this.precedents.get(declaration.id)?.decision === 'denied');
+    return !wasDenied && !needsOwnClick(group);
+  }
+
+  cardOf(group: Group): Card {
+    const [{ labelOf, precedents }, version] = [this, versionOfGroup(group)];
+    const review = reviewOf(group, { labelOf, precedents, reveal: this.revealed.has(version) });
+    const note = review.status === 'approved' ? undefined : newChatNote(group[0].declaration);
+    return { ...review, ...listingOf(group), version, remarks: review.remarks.concat(note ?? []) };
+  }
+
+  enforcementOf(group: Group): EnforcementRow[] {
+    const rows = group.flatMap((server) => this.rowsOf(server));
+    return [...new Map(rows.map((row) => [`${row.client} ${row.how} ${row.blocks}`, row])).values()];
+  }
+
+  private rowsOf(server: Server): readonly EnforcementRow[] {
+    const { elsewhere, clients } = server.declaration;
+    if (elsewhere === undefined) return this.contributions.enforcement?.(server) ?? [];
+    const detail = `This config belongs to ${elsewhere}. Install MCP Latch there to block its servers.`;
+    return [{ client: clientLabels(clients), how: 'not enforced from here', blocks: false, detail }];
+  }
+}
+
+export function listingOf(group: Group): Listing {
+  const [{ declaration, verdict }] = group;
+  const { status, pinMoves } = verdict;
+  const isInactive = declaration.elsewhere !== undefined || status === 'new' || status === 'changed';
+  const tags = [protectionTag(group), pinMoves.some(({ kind }) => kind === 'script') && 'script changed'];
+  return {
+    id: declaration.id,
+    shelf: needsDecision(group[0]) ? 'pending' : isInactive ? 'inactive' : status,
+    tags: tags.filter((tag) => tag !== false),
+  };
+}
+
+/** A change to an approved server is what an attack looks like, so it is never approved in passing. */
+function needsOwnClick(group: Group): boolean {
+  return group.some(
+    ({ verdict, findings }) =>
+      verdict.status !== 'new' ||
+      verdict.notice !== undefined ||
+      findings.some(({ severity }) => isAtLeast(severity, 'high')),
+  );
+}
+
+/** Says "protected" only if every client goes through the launcher. */
+function protectionTag(group: Group): string | false {
+  const coverages = group.flatMap(({ declaration, record }) => (record?.protection ? coverageOf(declaration) : []));
+  if (coverages.length === 0) return false;
+  if (coverages.every(({ covered }) => covered.length === 0)) return 'protection not applied';
+  const isWhole = coverages.length === group.length && coverages.every(({ uncovered }) => uncovered.length === 0);
+  return isWhole ? 'protected' : 'partly protected';
+}

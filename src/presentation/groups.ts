@@ -1,0 +1,51 @@
+import { needsDecision, versionKey, type Assessment } from '../approval/survey';
+import { worstFirst, type Finding } from '../audit/finding';
+import { isOfProject } from '../discovery/model';
+import type { Server } from '../snapshot/snapshot';
+
+/** One entry, repeated in the files of several clients. It is shown and decided once. */
+export type Group = readonly [Server, ...Server[]];
+
+export function groupsOf(servers: readonly Server[]): Group[] {
+  const byLikeness = new Map<string, [Server, ...Server[]]>();
+  for (const server of servers) {
+    const key = likenessOf(server);
+    if (!byLikeness.get(key)?.push(server)) byLikeness.set(key, [server]);
+  }
+  return [...byLikeness.values()];
+}
+
+/** Equal only where one review can tell the truth about both: what runs, where, and what it is compared with. */
+function likenessOf({ declaration, fingerprint, pins, verdict }: Assessment): string {
+  const { id, name, folder, file, elsewhere, clients } = declaration;
+  if (verdict.status === 'invalid' || clients.length === 0) return id;
+  return JSON.stringify([
+    [name, fingerprint, pins.digest],
+    [isOfProject(declaration) && (folder ?? file), elsewhere],
+    [verdict.cause, verdict.baseline?.fingerprint, verdict.pinMoves.map(({ before }) => before?.digest)],
+  ]);
+}
+
+/** Changes with any member's entry or pins, and when a member joins or leaves. */
+export function versionOfGroup(group: Group): string {
+  return group.map(versionKey).join();
+}
+
+/** How many decisions are waiting. */
+export function countPending(servers: readonly Server[] = []): number {
+  return groupsOf(servers.filter(needsDecision)).length;
+}
+
+/** Findings that read the same are shown, and dismissed, as one. */
+export function likenessOfFinding({ rule, severity, message }: Finding): string {
+  return `${rule} ${severity} ${message}`;
+}
+
+/** The findings of all members, each once, worst first. */
+export function findingsOf<T extends Finding>(group: Group, select: (server: Server) => readonly T[]): T[] {
+  const distinct = new Map<string, T>();
+  for (const finding of group.flatMap(select)) {
+    if (!distinct.has(likenessOfFinding(finding))) distinct.set(likenessOfFinding(finding), finding);
+  }
+  return [...distinct.values()].sort(worstFirst);
+}

@@ -1,0 +1,30 @@
+import { isAtLeast } from '../audit/finding';
+import type { Change, Review } from './review';
+
+/** A review as plain text, for the terminal and the dialog. Lesser findings are left to the panel and to `scan`. */
+export function reviewText(review: Review): string {
+  const { command, fields, since, changes, findings, warning, sources, remarks, consequence } = review;
+  const declared = sources.map(
+    ({ location, clients }) => location && `Declared in ${location.label} for ${clients.join(', ') || 'no client'}.`,
+  );
+  const serious = findings.filter(({ severity }) => isAtLeast(severity, 'medium'));
+  return paragraphs(
+    [command && `command: ${command.join(' ')}`, ...fields.map(({ label, value }) => `${label}: ${value}`)],
+    changes.length > 0 ? [since, ...changes.map(changeLine)] : [],
+    serious.map(({ severity, message }) => `${severity.toUpperCase()}: ${message}`),
+    warning,
+    [...declared, ...remarks, consequence],
+  );
+}
+
+/** Each is a text or its lines. Empty ones are left out. */
+export function paragraphs(...all: (string | undefined | (string | undefined)[])[]): string {
+  const texts = all.map((lines) => [lines].flat().filter(Boolean).join('\n'));
+  return texts.filter(Boolean).join('\n\n');
+}
+
+function changeLine({ label, before, after, note }: Change): string {
+  const values = [before, after].filter((value) => value !== undefined);
+  if (values.length === 0) return `~ ${label}: ${note ?? ''}`;
+  return `${before ? (after ? '~' : '-') : '+'} ${label}: ${values.join(' → ')}${note ? ` (${note})` : ''}`;
+}

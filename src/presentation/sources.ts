@@ -1,0 +1,47 @@
+import type { Finding } from '../audit/finding';
+import { visible } from '../base/visible';
+import { clientLabels } from '../discovery/clients';
+import type { Server } from '../snapshot/snapshot';
+
+/** How a front end writes a path. The result is safe to show. */
+export type FileLabel = (file: string) => string;
+
+export interface Location {
+  readonly label: string;
+  /** Not for display: it is sent back to open the file. */
+  readonly file: string;
+  readonly line: number;
+}
+
+/** One file's entry. */
+export interface Source {
+  readonly id: string;
+  readonly clients: readonly string[];
+  readonly scope: string;
+  /** Absent for a launch that no file declares. */
+  readonly location?: Location;
+}
+
+export interface FindingView extends Pick<Finding, 'rule' | 'severity' | 'message' | 'remedy'> {
+  readonly location: Location;
+}
+
+export function locationOf({ file, line }: Omit<Location, 'label'>, labelOf: FileLabel): Location {
+  return { label: `${labelOf(file)}:${line}`, file, line };
+}
+
+export function sourceOf({ declaration }: Server, labelOf: FileLabel): Source {
+  const entry = declaration.departsFrom ?? declaration;
+  const location = entry.carrier === 'launch' ? undefined : locationOf(entry, labelOf);
+  return {
+    id: declaration.id,
+    clients: entry.clients.map((client) => clientLabels([client])),
+    scope: entry.scope,
+    location,
+  };
+}
+
+export function findingView(finding: Finding, labelOf: FileLabel): FindingView {
+  const { rule, severity, message, remedy } = finding;
+  return { rule, severity, message: visible(message), remedy, location: locationOf(finding, labelOf) };
+}
