@@ -1,4 +1,3 @@
-import type { Finding } from '../audit/finding';
 import { doubtfulValuesIn, harmlessProse } from '../audit/harmless';
 import { UserError } from '../base/errors';
 import type { Declaration } from '../discovery/model';
@@ -7,6 +6,7 @@ import { CommandLineIdentity } from './approvers/identity';
 import { shortCode, type Signer } from './approvers/keys';
 import { isAbout } from './candidate';
 import { decide, isVersionOf, versionOf } from './decide';
+import type { ServerFinding } from './dismissals';
 import { fieldsOf, storedField } from './fields';
 import { recordEvent, type EventKind } from './history';
 import { storedPin } from './pins/pin';
@@ -111,11 +111,13 @@ export class Decisions {
     return known.length;
   }
 
-  async dismiss(server: Assessment, { rule, message }: Finding, reason: string): Promise<void> {
+  async dismiss(server: Assessment, { rule, place, severity, message }: ServerFinding, reason: string): Promise<void> {
     if (reason.trim() === '') throw new UserError('Give a reason for dismissing the finding.');
     const dismissal = {
       fingerprint: server.fingerprint,
       rule,
+      place,
+      severity,
       message,
       reason: harmlessProse(reason, doubtfulValuesIn([server.declaration.entry, server.declaration.inputs])),
       dismissedAt: new Date().toISOString(),

@@ -24,6 +24,8 @@ export interface Source {
 
 export interface FindingView extends Pick<Finding, 'rule' | 'severity' | 'message' | 'remedy'> {
   readonly location: Location;
+  /** Set for a server's finding, which can be dismissed. */
+  readonly place?: string;
 }
 
 export function locationOf({ file, line }: Omit<Location, 'label'>, labelOf: FileLabel): Location {
@@ -41,7 +43,7 @@ export function sourceOf({ declaration }: Server, labelOf: FileLabel): Source {
   };
 }
 
-export function findingView(finding: Finding, labelOf: FileLabel): FindingView {
-  const { rule, severity, message, remedy } = finding;
-  return { rule, severity, message: visible(message), remedy, location: locationOf(finding, labelOf) };
+export function findingView(finding: Finding & { place?: string }, labelOf: FileLabel): FindingView {
+  const { rule, place, severity, message, remedy } = finding;
+  return { rule, place, severity, message: visible(message), remedy, location: locationOf(finding, labelOf) };
 }

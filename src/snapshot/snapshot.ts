@@ -1,16 +1,10 @@
-import { isAbout } from '../approval/candidate';
-import type { Dismissal } from '../approval/record';
+import { sift, type SiftedFindings } from '../approval/dismissals';
 import { problemsOf, type Assessment, type Survey, type Surveyor } from '../approval/survey';
 import { audit, auditServer } from '../audit/audit';
 import type { Finding } from '../audit/finding';
-import { mask } from '../audit/secrets';
 import type { Discovery, Problem } from '../discovery/model';
 
-export interface Server extends Assessment {
-  /** Worst first, without those that the user dismissed. */
-  readonly findings: readonly Finding[];
-  readonly dismissed: readonly (Finding & Pick<Dismissal, 'reason'>)[];
-}
+export type Server = Assessment & SiftedFindings;
 
 /** Everything that views and reports show, as of one moment. */
 export interface Snapshot {
@@ -42,22 +36,6 @@ function withUnlisted({ discovery, declarations }: Survey): Discovery {
   return { ...discovery, declarations };
 }
 
-function withFindings(server: Assessment, all: readonly Finding[]): Server {
-  const dismissals = server.record?.dismissals.filter((dismissal) => isAbout(server, dismissal)) ?? [];
-  const findings: Finding[] = [];
-  const dismissed: Server['dismissed'][number][] = [];
-  for (const finding of all) {
-    const dismissal = dismissals.find((candidate) => isOf(candidate, finding, all));
-    if (dismissal) dismissed.push({ ...finding, reason: dismissal.reason });
-    else findings.push(finding);
-  }
-  return { ...server, findings, dismissed };
-}
-
-/** A release may mask more of a message than the one that stored it. Then the part that both show must agree. */
-function isOf({ rule, message }: Dismissal, finding: Finding, all: readonly Finding[]): boolean {
-  if (rule !== finding.rule) return false;
-  if (all.some((other) => other.rule === rule && other.message === message)) return message === finding.message;
-  const shown = Math.min(...[message, finding.message].map((text) => text.indexOf(mask)).filter((at) => at >= 0));
-  return message.slice(0, shown) === finding.message.slice(0, shown);
+function withFindings(server: Assessment, audited: readonly Finding[]): Server {
+  return { ...server, ...sift(server, audited) };
 }

@@ -29,17 +29,12 @@ export function Findings({ findings, version }: Props): VNode | null {
   );
 }
 
-function Remedy({
-  finding: { rule, message, remedy, location },
-  version,
-}: {
-  finding: FindingView;
-  version?: string;
-}): VNode {
+function Remedy({ finding, version }: { finding: FindingView; version?: string }): VNode {
+  const { rule, place = '', remedy, location } = finding;
   const [reason, setReason] = useState<string | undefined>(undefined);
   const dismiss = (): void => {
     if (version === undefined || !reason?.trim()) return;
-    send({ type: 'dismiss', version, rule, message, reason });
+    send({ type: 'dismiss', version, rule, place, reason });
     focusHeading();
   };
   return (

@@ -2,8 +2,7 @@ import * as vscode from 'vscode';
 import type { Decisions } from '../../approval/decisions';
 import type { Assessment } from '../../approval/survey';
 import { UserError } from '../../base/errors';
-import { visible } from '../../base/visible';
-import { versionOfGroup, type Group } from '../../presentation/groups';
+import { likenessOfFinding, versionOfGroup, type Group } from '../../presentation/groups';
 import type { Location } from '../../presentation/sources';
 import type { Server, Snapshot } from '../../snapshot/snapshot';
 import type { Latch } from '../latch';
@@ -45,13 +44,16 @@ export async function actOnServers(message: ServerMessage, latch: Latch, present
       );
       // A dialog does not give the keyboard back to a webview.
       return vscode.commands.executeCommand('mcpLatch.panel.focus');
-    case 'dismiss':
+    case 'dismiss': {
+      const named = servers
+        .flatMap(({ findings }) => findings)
+        .find(({ rule, place }) => rule === message.rule && place === message.place);
+      const likeness = likenessOfFinding(named ?? outdated());
       return decideEach(async (decisions, server) => {
-        const finding = server.findings.find(
-          (found) => found.rule === message.rule && visible(found.message) === message.message,
-        );
-        if (finding) await decisions.dismiss(server, finding, message.reason);
+        for (const finding of server.findings)
+          if (likenessOfFinding(finding) === likeness) await decisions.dismiss(server, finding, message.reason);
       });
+    }
     case 'holdScripts': {
       const detail = `${message.on ? 'held' : 'not held'} when a script changes`;
       return decideEach((decisions, server) =>
