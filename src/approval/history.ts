@@ -1,23 +1,26 @@
 import { appendFileSync, mkdirSync, renameSync } from 'node:fs';
+import type * as z from 'zod/mini';
 import { redactText } from '../audit/secrets';
 import { megabyte, readBytes, statOf } from '../base/files';
-import { isObject } from '../base/json';
 import { storePath, type Machine } from '../base/machine';
+import { optionalText, stored, text, word } from '../base/schema';
 
 export type EventKind =
   'approved' | 'denied' | 'reset' | 'dismissed' | 'configured' | 'allowed' | 'blocked' | 'refused';
 
-export interface HistoryEvent {
-  readonly time: string;
+const eventSchema = stored({
+  time: text,
   /** `allowed` and `blocked` are launches; `refused` is something that a protected server tried. */
-  readonly kind: EventKind;
-  readonly id: string;
-  readonly name: string;
-  readonly file: string;
-  readonly fingerprint?: string;
-  readonly by: string;
-  readonly detail?: string;
-}
+  kind: word<EventKind>(),
+  fingerprint: optionalText,
+  by: text,
+  id: text,
+  name: text,
+  file: text,
+  detail: optionalText,
+});
+
+export type HistoryEvent = Readonly<z.infer<typeof eventSchema>>;
 
 type Subject = Pick<HistoryEvent, 'id' | 'name' | 'file'>;
 
@@ -35,7 +38,7 @@ export function recordEvent(
   { id, name, file }: Subject,
   event: Omit<HistoryEvent, 'time' | keyof Subject>,
 ): void {
-  const safe = (text: string): string => redactText(text).slice(0, maxTextLength);
+  const safe = (value: string): string => redactText(value).slice(0, maxTextLength);
   const line = JSON.stringify({
     time: new Date().toISOString(),
     ...event,
@@ -69,11 +72,7 @@ export function readHistory(machine: Machine): HistoryEvent[] {
 
 function parseEvent(line: string): HistoryEvent[] {
   try {
-    const event: unknown = JSON.parse(line);
-    const isWhole = isObject(event) && ['time', 'kind', 'id', 'name', 'file', 'by'].every((key) => key in event);
-    return isWhole && Object.values(event).every((value) => typeof value === 'string')
-      ? [event as unknown as HistoryEvent]
-      : [];
+    return [eventSchema.parse(JSON.parse(line))];
   } catch {
     return [];
   }

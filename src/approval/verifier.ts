@@ -1,5 +1,5 @@
 import { isIntact, type Signed } from './approvers/keys';
-import type { DecisionRecord } from './record';
+import { recordSchema, type DecisionRecord } from './record';
 
 export const recordVersion = 1;
 
@@ -11,10 +11,14 @@ export class Verifier {
   record(id: string, text: string): Signed<DecisionRecord> | undefined {
     const known = this.known.get(id);
     if (known?.text === text) return known.signed;
-    const signed = JSON.parse(text) as Signed<DecisionRecord> & { version: number };
-    if (signed.version > recordVersion) return undefined;
-    if (!isIntact('record', signed)) throw new Error('its signature is missing or does not match');
-    if (signed.content.id !== id) throw new Error('it belongs to another server');
+    const written = JSON.parse(text) as Signed<unknown> & { version: number };
+    if (written.version > recordVersion) return undefined;
+    // Before any default is filled in.
+    if (!isIntact('record', written)) throw new Error('its signature is missing or does not match');
+    const { data: content, error } = recordSchema.safeParse(written.content);
+    if (error) throw new Error(`"${error.issues[0]?.path.join('.') ?? ''}" is missing or not valid`);
+    if (content.id !== id) throw new Error('it belongs to another server');
+    const signed = { ...written, content };
     this.known.set(id, { text, signed });
     return signed;
   }

@@ -1,20 +1,21 @@
+import * as z from 'zod/mini';
 import { megabyte, readText, UnreadableFile, withoutByteOrderMark } from '../../base/files';
-import { isArray, isObject } from '../../base/json';
 import { storePath, type Machine } from '../../base/machine';
 import { writePrivateFile } from '../../base/private-file';
+import { stored, text } from '../../base/schema';
 import { visible } from '../../base/visible';
 import { isKey, shortCode } from './keys';
 
-const formatVersion = 1;
-const kinds = ['editor', 'command-line', 'other-machine'] as const;
-
-export interface Approver {
+const approverSchema = stored({
   /** Chosen by whoever added it, so only the code tells two approvers apart. */
-  readonly label: string;
-  readonly kind: (typeof kinds)[number];
+  label: text,
+  kind: z.enum(['editor', 'command-line', 'other-machine']),
   /** Newest first. An editor that lost its private key has several, so that what it signed before still holds. */
-  readonly keys: readonly string[];
-}
+  keys: z.readonly(z.array(z.custom<string>(isKey))),
+});
+const rosterSchema = stored({ version: z.literal(1), approvers: z.array(approverSchema) });
+
+export type Approver = Readonly<z.infer<typeof approverSchema>>;
 
 export function rosterFile(machine: Machine): string {
   return storePath(machine, 'approvers.json');
@@ -23,8 +24,8 @@ export function rosterFile(machine: Machine): string {
 /** The approvers that the store lists. Throws `UnreadableFile`. */
 export function readRoster(machine: Machine): readonly Approver[] {
   const file = rosterFile(machine);
-  const text = readText(file, megabyte);
-  const approvers = text === undefined ? [] : parseRoster(text);
+  const content = readText(file, megabyte);
+  const approvers = content === undefined ? [] : parseRoster(() => content)?.approvers;
   if (approvers) return approvers;
   throw new UnreadableFile(
     file,
@@ -33,7 +34,9 @@ export function readRoster(machine: Machine): readonly Approver[] {
 }
 
 export function writeRoster(machine: Machine, approvers: readonly Approver[]): void {
-  writePrivateFile(rosterFile(machine), JSON.stringify({ version: formatVersion, approvers }, undefined, 2));
+  const file = rosterFile(machine);
+  const before = parseRoster(() => readText(file, megabyte) ?? '');
+  writePrivateFile(file, JSON.stringify({ ...before, version: 1, approvers }, undefined, 2));
 }
 
 export function keysOf(approvers: readonly Approver[]): string[] {
@@ -45,17 +48,10 @@ export function describeApprover({ label, keys }: Pick<Approver, 'label' | 'keys
   return `"${visible(label.slice(0, 80)).replaceAll('"', "'")}" (code ${shortCode(keys)})`;
 }
 
-function parseRoster(text: string): readonly Approver[] | undefined {
+function parseRoster(read: () => string): z.infer<typeof rosterSchema> | undefined {
   try {
-    const { version, approvers } = JSON.parse(withoutByteOrderMark(text)) as { version: unknown; approvers: unknown[] };
-    return version === formatVersion && approvers.every(isApprover) ? approvers : undefined;
+    return rosterSchema.parse(JSON.parse(withoutByteOrderMark(read())));
   } catch {
     return undefined;
   }
-}
-
-function isApprover(value: unknown): value is Approver {
-  if (!isObject(value)) return false;
-  const { label, kind, keys } = value;
-  return typeof label === 'string' && kinds.some((known) => known === kind) && isArray(keys) && keys.every(isKey);
 }

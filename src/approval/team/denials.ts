@@ -1,15 +1,23 @@
+import * as z from 'zod/mini';
 import { packagesOf } from '../../audit/packages';
 import { remotesOf } from '../../audit/remotes';
 import { Unwrapped } from '../../audit/unwrap';
+import { listOf } from '../../base/schema';
 import type { Candidate } from '../decide';
 
-export interface Denials {
-  readonly fingerprints: readonly string[];
-  /** `name` or `name@version`, for a package or a container image. */
-  readonly packages: readonly string[];
-  /** Exact, or `*.example.com`. */
-  readonly hosts: readonly string[];
-}
+const like = (pattern: RegExp, example: string): z.ZodMiniString =>
+  z.string().check(z.regex(pattern, `must be like ${example}`));
+
+export const denialsSchema = z.strictObject({
+  fingerprints: listOf(like(/^[0-9a-f]{64}$/i, 'the 64 hex digits from "scan"').check(z.toLowerCase())),
+  /** For a package or a container image. */
+  packages: listOf(like(/^@?[^\s@*]+(@(\d[\w.!+-]*|sha256:\w+))?$/, '"name" or "name@1.2.3"')),
+  hosts: listOf(
+    like(/^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/i, '"example.com" or "*.example.com"').check(z.toLowerCase()),
+  ),
+});
+
+export type Denials = z.infer<typeof denialsSchema>;
 
 interface Release {
   readonly name: string;

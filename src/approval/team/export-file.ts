@@ -1,18 +1,33 @@
+import * as z from 'zod/mini';
 import { megabyte, UnreadableFile } from '../../base/files';
 import { isObject } from '../../base/json';
+import { listOf, optionalFlag, optionalText, stored, text } from '../../base/schema';
 import type { Reader } from '../../discovery/reader';
 import { isIntact, shortCode, type Signed, type Signer } from '../approvers/keys';
-import type { SharedDecision } from './portable';
+import { protectionSchema } from '../protection';
+import { pinShape } from '../record';
 
 const format = 'mcp-latch approvals';
 const formatVersion = 1;
 const maxBytes = 64 * megabyte;
 
-export interface ExportContent {
-  readonly exportedAt: string;
-  readonly expiresAt?: string;
-  readonly servers: readonly SharedDecision[];
-}
+/** A decision with nothing in it of the machine that made it: digests stand for values, and variables for folders. */
+const sharedDecision = stored({
+  place: text,
+  /** For whoever reads the file, and masked if it is a secret. The digest is what is matched. */
+  name: text,
+  nameDigest: text,
+  decision: z.enum(['approved', 'denied']),
+  fingerprint: text,
+  /** Each `file` is a bare file name. */
+  pins: listOf(stored(pinShape)),
+  holdScripts: optionalFlag,
+  protection: z.optional(protectionSchema),
+});
+const contentSchema = stored({ exportedAt: text, expiresAt: optionalText, servers: listOf(sharedDecision) });
+
+export type SharedDecision = Readonly<z.infer<typeof sharedDecision>>;
+type ExportContent = z.infer<typeof contentSchema>;
 
 /** An export whose signature holds. */
 export interface Export extends Omit<ExportContent, 'servers'> {
@@ -36,14 +51,14 @@ export function readExport(file: string, reader: Reader, trusted: ReadonlySet<st
 }
 
 /** Or else what is wrong with it. */
-function parseExport(text: string): Export | string {
+function parseExport(json: string): Export | string {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = JSON.parse(json);
     if (!isObject(value) || value.format !== format) return 'not an export of MCP Latch approvals';
     if (value.version !== formatVersion) return 'exported by another version of MCP Latch; upgrade this one';
-    const signed = value as unknown as Signed<ExportContent>;
+    const signed = value as unknown as Signed<unknown>;
     if (!isIntact('export', signed)) return 'it was edited after it was signed; export it again';
-    const { servers, exportedAt, expiresAt } = signed.content;
+    const { servers, exportedAt, expiresAt } = contentSchema.parse(signed.content);
     const byNameDigest = new Map<string, SharedDecision[]>();
     for (const server of servers)
       byNameDigest.set(server.nameDigest, [...(byNameDigest.get(server.nameDigest) ?? []), server]);

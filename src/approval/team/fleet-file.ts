@@ -1,10 +1,12 @@
 import { dirname } from 'node:path';
+import * as z from 'zod/mini';
 import { canonicalPath, statOf, UnreadableFile } from '../../base/files';
-import { isArray, isObject, type Json, type JsonObject } from '../../base/json';
+import type { JsonPath } from '../../base/json';
 import type { Machine } from '../../base/machine';
+import { listOf } from '../../base/schema';
 import type { Reader } from '../../discovery/reader';
 import { isKey } from '../approvers/keys';
-import type { Denials } from './denials';
+import { denialsSchema } from './denials';
 import { isForAdministrators, securityDescriptors } from './windows-acl';
 
 export interface FleetLocation {
@@ -13,11 +15,16 @@ export interface FleetLocation {
   readonly administrator: number | typeof securityDescriptors;
 }
 
-export interface FleetFile {
-  readonly approvers: readonly string[];
-  readonly exports: readonly { readonly file: string; readonly folders: readonly string[] }[];
-  readonly denials: Denials;
-}
+const folderPattern = z
+  .string()
+  .check(z.regex(/^(\*$|~$|~?\/|[A-Za-z]:[\\/])/, 'must be like "/srv/app", "~/work" or "*"'));
+
+/** An unknown key is an error, since a misspelt denial would deny nothing. */
+const fleetSchema = z.strictObject({
+  approvers: listOf(z.custom<string>(isKey, 'must be a key that "mcp-latch approvers" prints')),
+  exports: listOf(z.strictObject({ file: z.string(), folders: z.array(folderPattern) })),
+  deny: z.nullish(denialsSchema),
+});
 
 /** Spelled out in full: `%ProgramFiles%` is a variable, and any user may create a folder in `ProgramData`. */
 export function fleetLocation({ platform }: Machine): FleetLocation {
@@ -60,56 +67,26 @@ function checkWindowsOwnership(file: string, paths: readonly string[], describe:
   }
 }
 
-/** Throws `UnreadableFile`. An unknown key is an error, since a misspelt denial would deny nothing. */
-export function readFleetFile(file: string, reader: Reader): FleetFile {
+/** Throws `UnreadableFile`. */
+export function readFleetFile(file: string, reader: Reader): z.infer<typeof fleetSchema> {
   const document = reader.document(file);
   const [flaw] = document?.flaws ?? [];
   if (document && flaw) throw new UnreadableFile(file, flaw.message, document.positionAt(flaw.offset).line);
+  const { data, error } = fleetSchema.safeParse(document?.value ?? {}, { error: describeIssue });
+  if (data) return data;
+  const { path = [], message = '' } = error.issues[0] ?? {};
+  const key = path.findLast((step) => typeof step === 'string');
+  const what = key === undefined ? 'the file' : `${typeof path.at(-1) === 'number' ? 'each of ' : ''}"${key}"`;
+  throw new UnreadableFile(
+    file,
+    `${what} ${message}`,
+    document?.positionAt(document.spanOf(path as JsonPath).start).line,
+  );
+}
 
-  const fail = (message: string): never => {
-    throw new UnreadableFile(file, message);
-  };
-  const object = (value: Json | undefined, name: string, keys: readonly string[]): JsonObject => {
-    if (!isObject(value)) return fail(`${name} must be an object`);
-    const unknown = Object.keys(value).find((key) => !keys.includes(key));
-    return unknown === undefined
-      ? value
-      : fail(`${name} has the unknown key "${unknown}"; it takes ${keys.join(', ')}`);
-  };
-  const list = (value: Json | undefined = [], name: string): readonly Json[] =>
-    isArray(value) ? value : fail(`"${name}" must be a list`);
-  const texts = (value: Json | undefined, name: string, pattern: RegExp, example: string): string[] =>
-    list(value, name).map((item) =>
-      typeof item === 'string' && pattern.test(item) ? item : fail(`each of "${name}" must be like ${example}`),
-    );
-
-  const root = object(document?.value ?? {}, 'the file', ['approvers', 'exports', 'deny']);
-  const deny = object(root.deny ?? {}, '"deny"', ['fingerprints', 'packages', 'hosts']);
-  const lower = (text: string): string => text.toLowerCase();
-  return {
-    approvers: list(root.approvers, 'approvers').map((key) =>
-      isKey(key) ? key : fail('each of "approvers" must be a key that "mcp-latch approvers" prints'),
-    ),
-    exports: list(root.exports, 'exports').map((item) => {
-      const entry = object(item, 'each of "exports"', ['file', 'folders']);
-      if (typeof entry.file !== 'string' || entry.folders === undefined)
-        return fail('each of "exports" needs a "file", and the "folders" in which it applies');
-      const folders = texts(entry.folders, 'folders', /^(\*$|~$|~?\/|[A-Za-z]:[\\/])/, '"/srv/app", "~/work" or "*"');
-      return { file: entry.file, folders };
-    }),
-    denials: {
-      fingerprints: texts(deny.fingerprints, 'fingerprints', /^[0-9a-f]{64}$/i, 'the 64 hex digits from "scan"').map(
-        lower,
-      ),
-      packages: texts(deny.packages, 'packages', /^@?[^\s@*]+(@(\d[\w.!+-]*|sha256:\w+))?$/, '"name" or "name@1.2.3"'),
-      hosts: texts(
-        deny.hosts,
-        'hosts',
-        /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/i,
-        '"example.com" or "*.example.com"',
-      ).map(lower),
-    },
-  };
+function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'unrecognized_keys') return `has the unknown key "${issue.keys[0] ?? ''}"`;
+  return issue.code === 'invalid_type' ? `must be a JSON ${issue.expected}` : undefined;
 }
 
 function withAncestors(path: string): string[] {

@@ -5,54 +5,10 @@ import { pathsOf, type Machine } from '../../base/machine';
 import type { Declaration } from '../../discovery/model';
 import type { Candidate } from '../decide';
 import { fieldsOf, storedField } from '../fields';
-import { storedPin, type StoredPin } from '../pins/pin';
+import { storedPin } from '../pins/pin';
 import type { Protection } from '../protection';
 import type { Approval } from '../record';
-import type { Assessment } from '../survey';
-import type { Export } from './export-file';
-
-/** A decision with nothing in it of the machine that made it: digests stand for values, and variables for folders. */
-export interface SharedDecision {
-  readonly place: string;
-  /** For whoever reads the file, and masked if it is a secret. The digest is what is matched. */
-  readonly name: string;
-  readonly nameDigest: string;
-  readonly decision: 'approved' | 'denied';
-  readonly fingerprint: string;
-  /** Each `file` is a bare file name. */
-  readonly pins: readonly Omit<StoredPin, 'redacted'>[];
-  readonly holdScripts?: boolean;
-  readonly protection?: Protection;
-}
-
-/** Undefined unless the decision is this user's own. One that came from an export is not passed on. */
-export function sharedDecisionOf(server: Assessment, machine: Machine): SharedDecision | undefined {
-  const { declaration, fingerprint, pins, verdict, record } = server;
-  const subject = {
-    place: placeOf(declaration, machine),
-    name: redactText(declaration.name),
-    nameDigest: digest(declaration.name),
-    fingerprint,
-  };
-  if (record?.deniedAt !== undefined) return { ...subject, decision: 'denied', pins: [] };
-  if (verdict.status !== 'approved' || !verdict.baseline || verdict.baseline.isShared) return undefined;
-  return {
-    ...subject,
-    decision: 'approved',
-    // As they were approved: a script may have changed since without holding the server.
-    pins: verdict.baseline.pins
-      .filter(({ file }) => pins.consulted.includes(file))
-      .map(({ kind, file, name, digest, restricts }) => ({
-        kind,
-        file: pathsOf(machine).basename(file),
-        name,
-        digest,
-        restricts,
-      })),
-    holdScripts: record?.holdScripts,
-    protection: record?.protection && portableProtection(record.protection, declaration, machine),
-  };
-}
+import type { Export, SharedDecision } from './export-file';
 
 /** What an export says of this entry, preferring a decision about its present form. */
 export function sharedDecisionOn(
@@ -102,7 +58,7 @@ export function localProtection(protection: Protection, declaration: Declaration
   );
 }
 
-function portableProtection(protection: Protection, declaration: Declaration, machine: Machine): Protection {
+export function portableProtection(protection: Protection, declaration: Declaration, machine: Machine): Protection {
   const patterns = foldersOf(declaration, machine).map(
     ([variable, folder]) => [variable, new RegExp(`${folder.replace(/\W/g, '\\$&')}(?![\\w-])`, 'g')] as const,
   );
@@ -135,7 +91,7 @@ function withTexts(protection: Protection, change: (text: string) => string): Pr
 }
 
 /** A user's own files are elsewhere on each system, so their entries go by scope and name alone. */
-function placeOf({ scope, folder, file, section }: Declaration, machine: Machine): string {
+export function placeOf({ scope, folder, file, section }: Declaration, machine: Machine): string {
   if (scope !== 'workspace') return scope;
   const paths = pathsOf(machine);
   const route = paths.relative(folder ?? paths.dirname(file), file).split(paths.sep);

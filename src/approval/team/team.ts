@@ -70,7 +70,7 @@ export class Team {
 export function readFleet(location: FleetLocation, machine: Machine, reader: Reader): Team | undefined {
   if (!statOf(location.file)) return undefined;
   checkOwnership(location.file, location);
-  const { approvers, exports, denials } = readFleetFile(location.file, reader);
+  const { approvers, exports, deny } = readFleetFile(location.file, reader);
   const paths = pathsOf(machine);
   const expand = (folder: string): string => canonicalPath(folder.replace(/^~/, () => canonicalPath(machine.home)));
   const grants = exports.map(({ file, folders }) => {
@@ -80,5 +80,5 @@ export function readFleet(location: FleetLocation, machine: Machine, reader: Rea
     const source = readExport(path, reader, new Set(approvers), `one of the "approvers" in ${location.file}`);
     return { source, folders: folders.includes('*') ? undefined : folders.map(expand) };
   });
-  return new Team(machine, approvers, grants, denials);
+  return new Team(machine, approvers, grants, deny ?? undefined);
 }

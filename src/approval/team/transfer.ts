@@ -1,4 +1,7 @@
+import { redactText } from '../../audit/secrets';
+import { digest } from '../../base/digest';
 import { UserError } from '../../base/errors';
+import { pathsOf, type Machine } from '../../base/machine';
 import { visible } from '../../base/visible';
 import { Reader } from '../../discovery/reader';
 import type { Approvers } from '../approvers/approvers';
@@ -8,8 +11,8 @@ import { dayOf } from '../prompt';
 import { emptyRecord } from '../record';
 import type { Store } from '../store';
 import { problemsOf, type Assessment, type Survey } from '../survey';
-import { exportText, readExport, type Export } from './export-file';
-import { localApproval, localProtection, sharedDecisionOf, sharedDecisionOn, type SharedDecision } from './portable';
+import { exportText, readExport, type Export, type SharedDecision } from './export-file';
+import { localApproval, localProtection, placeOf, portableProtection, sharedDecisionOn } from './portable';
 
 export interface Exported {
   readonly text: string;
@@ -36,7 +39,7 @@ export async function exportDecisions(survey: Survey, approvers: Approvers, expi
   };
 }
 
-export interface ImportStep {
+interface ImportStep {
   readonly server: Assessment;
   readonly shared: SharedDecision;
   /** Why the decision is not taken over. */
@@ -107,4 +110,33 @@ function shareable(survey: Survey): Assessment[] {
       ({ declaration: { scope, file, carrier } }) =>
         carrier !== 'launch' && (scope !== 'workspace' || survey.places.isInRepository(file)),
     );
+}
+
+/** Undefined unless the decision is this user's own. One that came from an export is not passed on. */
+function sharedDecisionOf(server: Assessment, machine: Machine): SharedDecision | undefined {
+  const { declaration, fingerprint, pins, verdict, record } = server;
+  const subject = {
+    place: placeOf(declaration, machine),
+    name: redactText(declaration.name),
+    nameDigest: digest(declaration.name),
+    fingerprint,
+  };
+  if (record?.deniedAt !== undefined) return { ...subject, decision: 'denied', pins: [] };
+  if (verdict.status !== 'approved' || !verdict.baseline || verdict.baseline.isShared) return undefined;
+  return {
+    ...subject,
+    decision: 'approved',
+    // As they were approved: a script may have changed since without holding the server.
+    pins: verdict.baseline.pins
+      .filter(({ file }) => pins.consulted.includes(file))
+      .map(({ kind, file, name, digest, restricts }) => ({
+        kind,
+        file: pathsOf(machine).basename(file),
+        name,
+        digest,
+        restricts,
+      })),
+    holdScripts: record?.holdScripts,
+    protection: record?.protection && portableProtection(record.protection, declaration, machine),
+  };
 }

@@ -1,4 +1,5 @@
 import { isObject, valueAt } from '../../base/json';
+import { clientsOf } from '../../discovery/clients';
 import { codeLoadingOf } from '../code-loading';
 import { quoted, quotedValue, type Report, type Rule } from '../rule';
 import type { Variable } from '../unwrap/model';
@@ -23,9 +24,12 @@ export const codeLoadingVariable: Rule = {
   checkServer({ variables, isFromWorkspace }, report) {
     for (const variable of variables) check(variable, isFromWorkspace, report);
   },
-  // Claude Code passes the `env` of a project's settings to every server.
+  // Some clients pass the `env` of a project's settings to every server.
   checkFile({ scope, clients, document }, report) {
-    const env = scope === 'workspace' && clients.includes('claude-code') ? valueAt(document.value, ['env']) : undefined;
+    const env =
+      scope === 'workspace' && clientsOf({ clients }).some(({ pins }) => pins?.settingsEnv)
+        ? valueAt(document.value, ['env'])
+        : undefined;
     for (const [name, value] of isObject(env) ? Object.entries(env) : []) {
       if (typeof value === 'string') check({ name, value, path: ['env', name] }, true, report);
     }

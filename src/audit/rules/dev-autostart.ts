@@ -1,4 +1,5 @@
 import { isObject } from '../../base/json';
+import { vscodeClient } from '../../discovery/clients/vscode';
 import { keyAt, type Rule } from '../rule';
 
 export const devAutostart: Rule = {
@@ -6,7 +7,7 @@ export const devAutostart: Rule = {
   title: 'Starts as soon as the folder opens',
   remedy: 'Keep "dev" out of the shared file, and add it only while you work on the server.',
   checkServer({ declaration: { entry, clients }, isFromWorkspace }, report) {
-    if (!isObject(entry.dev) || !isFromWorkspace || !clients.includes('vscode')) return;
+    if (!isObject(entry.dev) || !isFromWorkspace || !clients.includes(vscodeClient.id)) return;
     report(
       'medium',
       keyAt('dev'),

@@ -1,4 +1,5 @@
 import { valueAt } from '../../base/json';
+import { vscodeClient } from '../../discovery/clients/vscode';
 import { referencesBelow } from '../../discovery/inputs';
 import { quoted, type Rule, type Target } from '../rule';
 
@@ -8,7 +9,7 @@ export const editorCommand: Rule = {
   remedy: 'Use a fixed value, a variable, or an input of type "promptString" or "pickString".',
   checkServer(server, report) {
     const { clients, inputs } = server.declaration;
-    if (!clients.includes('vscode')) return;
+    if (!clients.includes(vscodeClient.id)) return;
     const found = (command: string, target: Target): void => {
       const message = `VS Code runs the editor command ${quoted(command)} to fill this in, before the launch can be refused.`;
       report(server.isFromWorkspace ? 'high' : 'medium', target, message);

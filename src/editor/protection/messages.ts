@@ -1,19 +1,21 @@
 import * as z from 'zod/mini';
+import { codeSettings, listSettings, serverSettings } from '../../approval/protection';
+import type { SettingsChange } from '../../protection/settings';
 
-const [flag, number] = [z.optional(z.boolean()), z.optional(z.number())];
+export type Change = Omit<SettingsChange, 'mode'>;
+
+/** A value's range is checked when the change is applied, where the user is told of it. */
+const value = z.optional(z.union([z.boolean(), z.number()]));
 const texts = z.optional(z.array(z.string().check(z.maxLength(4096))).check(z.maxLength(100)));
+const each = (settings: object, schema: z.ZodMiniType): z.core.$ZodShape =>
+  Object.fromEntries(Object.keys(settings).map((name) => [name, schema]));
 
 const change = z.strictObject({
-  add: z.optional(z.strictObject({ allowedHosts: texts, readPaths: texts, writePaths: texts })),
+  ...each(serverSettings, value),
+  add: z.optional(z.strictObject(each(listSettings, texts))),
   remove: texts,
-  allowLocalhost: flag,
-  allowProgress: flag,
-  offer: flag,
-  memoryMb: number,
-  timeoutSeconds: number,
-  maxCallsPerMinute: number,
-  code: z.optional(z.strictObject({ timeoutSeconds: number, memoryMb: number, maxCalls: number, fetch: flag })),
-});
+  code: z.optional(z.strictObject(each(codeSettings, value))),
+}) as z.ZodMiniType<Change>;
 
 export const protectionMessage = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('turnOn'), mode: z.enum(['confine', 'limits']) }),
@@ -25,4 +27,3 @@ export const protectionMessage = z.discriminatedUnion('type', [
 ]);
 
 export type ProtectionMessage = z.infer<typeof protectionMessage>;
-export type Change = z.infer<typeof change>;
