@@ -158,11 +158,7 @@ export class Store {
 
   private write(id: string, record: DecisionRecord, signer: Signer): void {
     writePrivateFile(this.fileOf(id), maskedStart + JSON.stringify(signer.sign('record', record)).slice(1));
-    this.reindex();
-  }
-
-  /** 0.1.0 kept a signed list beside the records. Nothing reads it. */
-  reindex(_signer?: Signer): void {
+    // 0.1.0 kept this list beside the records. Nothing reads it.
     rmSync(storePath(this.machine, 'decisions.index'), { force: true });
   }
 

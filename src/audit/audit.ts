@@ -1,8 +1,8 @@
 import type { Document, Span } from '../discovery/document';
 import type { ConfigFile, Declaration, Discovery } from '../discovery/model';
-import { worstFirst, type Audit, type Finding, type Severity } from './finding';
+import { worstFirst, type Audit, type Finding, type Severity, type Target } from './finding';
 import { isWrittenHere, locate, pathInFile } from './locate';
-import type { Report, Rule, Target } from './rule';
+import type { Report, Rule } from './rule';
 import { rules } from './rules';
 import { mask } from './secrets';
 import { AuditedServer } from './server';

@@ -9,6 +9,17 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
   return severities.indexOf(severity) <= severities.indexOf(threshold);
 }
 
+/** Where a finding points. A `Word` and a `Variable` both qualify. */
+export interface Target {
+  /** From the entry for a server, from the top for a file. */
+  readonly path: JsonPath;
+  /** Narrows the range to this text, where the value holds it. */
+  readonly text?: string;
+  readonly isKey?: boolean;
+  /** Set where `path` starts at the top of the file although the finding is about a server. */
+  readonly isFromTop?: boolean;
+}
+
 export interface Finding {
   readonly rule: string;
   readonly severity: Severity;

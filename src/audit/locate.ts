@@ -1,7 +1,7 @@
 import { isArray, isObject, valueAt, type JsonPath } from '../base/json';
 import type { Document, Span } from '../discovery/document';
 import type { Declaration } from '../discovery/model';
-import type { Target } from './rule';
+import type { Target } from './finding';
 
 /** Where a value of the entry is written in its file. Our own wrapper moves the command to the end of its arguments. */
 export function pathInFile({ path, wrapped, launch, document }: Declaration, inEntry: JsonPath): JsonPath {

@@ -1,19 +1,8 @@
 import type { JsonPath } from '../base/json';
 import type { ConfigFile, Discovery } from '../discovery/model';
-import type { Severity } from './finding';
+import type { Severity, Target } from './finding';
 import { harmlessName, harmlessValue } from './harmless';
 import type { AuditedServer } from './server';
-
-/** Where a finding points. A `Word` and a `Variable` both qualify. */
-export interface Target {
-  /** From the entry for a server, from the top for a file. */
-  readonly path: JsonPath;
-  /** Narrows the range to this text, where the value holds it. */
-  readonly text?: string;
-  readonly isKey?: boolean;
-  /** Set where `path` starts at the top of the file although the finding is about a server. */
-  readonly isFromTop?: boolean;
-}
 
 export type Report = (severity: Severity, target: Target | number, message: string) => void;
 

@@ -5,7 +5,7 @@ import type { Declaration, Discovery, Launch } from '../discovery/model';
 import { referencesIn, type Reference } from '../discovery/variables';
 import { packagesOf, type Package } from './packages';
 import { remotesOf, type Remote } from './remotes';
-import type { Target } from './rule';
+import type { Target } from './finding';
 import { findSecrets, type Secret } from './secrets/find';
 import { passwordsAmong } from './secrets/password-flags';
 import { textsIn, type Text } from './texts';

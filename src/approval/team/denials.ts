@@ -3,7 +3,7 @@ import { packagesOf } from '../../audit/packages';
 import { remotesOf } from '../../audit/remotes';
 import { Unwrapped } from '../../audit/unwrap';
 import { listOf } from '../../base/schema';
-import type { Candidate } from '../decide';
+import { isAbout, type Candidate } from '../candidate';
 
 const like = (pattern: RegExp, example: string): z.ZodMiniString =>
   z.string().check(z.regex(pattern, `must be like ${example}`));
@@ -25,8 +25,9 @@ interface Release {
 }
 
 /** Which denial the entry falls under, such as `the package left-pad`. */
-export function denialFor({ declaration, fingerprint }: Candidate, denials: Denials): string | undefined {
-  if (denials.fingerprints.includes(fingerprint)) return 'this configuration';
+export function denialFor(candidate: Candidate, denials: Denials): string | undefined {
+  const { declaration } = candidate;
+  if (denials.fingerprints.some((fingerprint) => isAbout(candidate, { fingerprint }))) return 'this configuration';
   if (denials.packages.length === 0 && denials.hosts.length === 0) return undefined;
 
   const unwrapped = new Unwrapped(declaration.launch);

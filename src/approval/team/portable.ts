@@ -3,7 +3,7 @@ import { digest } from '../../base/digest';
 import { canonicalPath } from '../../base/files';
 import { pathsOf, type Machine } from '../../base/machine';
 import type { Declaration } from '../../discovery/model';
-import type { Candidate } from '../decide';
+import { isAbout, type Candidate } from '../candidate';
 import { fieldsOf, storedField } from '../fields';
 import { storedPin } from '../pins/pin';
 import type { Protection } from '../protection';
@@ -12,15 +12,16 @@ import type { Export, SharedDecision } from './export-file';
 
 /** What an export says of this entry, preferring a decision about its present form. */
 export function sharedDecisionOn(
-  { declaration, fingerprint }: Candidate,
+  candidate: Candidate,
   { byNameDigest }: Export,
   machine: Machine,
 ): SharedDecision | undefined {
+  const { declaration } = candidate;
   if (declaration.carrier === 'launch') return undefined;
   const found = byNameDigest
     .get(digest(declaration.name))
     ?.filter(({ place }) => place === placeOf(declaration, machine));
-  return found?.find((shared) => shared.fingerprint === fingerprint) ?? found?.[0];
+  return found?.find((shared) => isAbout(candidate, shared)) ?? found?.[0];
 }
 
 /** The shared approval in the terms of this checkout. */
@@ -30,7 +31,7 @@ export function localApproval(
   candidate: Candidate,
   machine: Machine,
 ): Approval {
-  const { declaration, fingerprint, pins } = candidate;
+  const { declaration, pins } = candidate;
   const paths = pathsOf(machine);
   return {
     fingerprint: shared.fingerprint,
@@ -38,7 +39,7 @@ export function localApproval(
     expiresAt: source.expiresAt,
     by: source.approver,
     isShared: true,
-    fields: shared.fingerprint === fingerprint ? fieldsOf(declaration).map(storedField) : [],
+    fields: isAbout(candidate, shared) ? fieldsOf(declaration).map(storedField) : [],
     pins: shared.pins.flatMap((pin) => {
       const same = pins.items.filter(
         ({ kind, name, digest }) => kind === pin.kind && name === pin.name && digest === pin.digest,

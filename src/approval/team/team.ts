@@ -2,7 +2,7 @@ import { canonicalPath, statOf } from '../../base/files';
 import { pathsOf, type Machine } from '../../base/machine';
 import { isOfProject, type Declaration } from '../../discovery/model';
 import type { Reader } from '../../discovery/reader';
-import type { Candidate } from '../decide';
+import type { Candidate } from '../candidate';
 import { emptyRecord, type DecisionRecord } from '../record';
 import { denialFor, type Denials } from './denials';
 import { readExport, type Export } from './export-file';

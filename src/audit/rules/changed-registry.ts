@@ -1,6 +1,7 @@
 import { codeLoadingOf } from '../code-loading';
 import { hostOf, isLoopback } from '../remotes';
-import { quoted, type Rule, type Target } from '../rule';
+import type { Target } from '../finding';
+import { quoted, type Rule } from '../rule';
 
 const registryFlag = /^--(?:(?:@[\w.-]+:)?registry|index|(?:extra-)?index-url|default-index|find-links|pip-args)$/;
 

@@ -1,7 +1,8 @@
 import { valueAt } from '../../base/json';
 import { vscodeClient } from '../../discovery/clients/vscode';
 import { referencesBelow } from '../../discovery/inputs';
-import { quoted, type Rule, type Target } from '../rule';
+import type { Target } from '../finding';
+import { quoted, type Rule } from '../rule';
 
 export const editorCommand: Rule = {
   id: 'editor-command',

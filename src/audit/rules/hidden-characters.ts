@@ -1,5 +1,6 @@
 import { visible } from '../../base/visible';
-import { keyAt, type Rule, type Target } from '../rule';
+import type { Target } from '../finding';
+import { keyAt, type Rule } from '../rule';
 
 const unusual = /[^ -~]| {20}/;
 const padding = /\s{40}|(?:\n[ \t\r]{0,40}){6}/;

@@ -1,7 +1,6 @@
 import { version } from '../../../package.json';
-import { dayOf } from '../../approval/prompt';
 import { worstFirst, type Finding } from '../../audit/finding';
-import { counted } from '../../base/visible';
+import { counted, dayOf } from '../../base/visible';
 import { clientLabels } from '../../discovery/clients';
 import type { Snapshot } from '../../snapshot/snapshot';
 import { allFindings, countBySeverity, shortPath } from '../summary';

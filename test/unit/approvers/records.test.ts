@@ -2,11 +2,10 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { Decisions } from '../../../src/approval/decisions';
-import { promptParagraphs } from '../../../src/approval/prompt';
 import { defaultProtection } from '../../../src/approval/protection';
 import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
-import { assessAll } from '../../support/looking';
+import { assessAll, reviewsIn } from '../../support/looking';
 import { Marker } from '../../support/marker';
 import { badRecords, readRecord, recordFile, serverNamed, writeRecord } from '../../support/records';
 import { Scratch } from '../../support/scratch';
@@ -124,7 +123,7 @@ describe('signed records', () => {
   it('says before and after that replacing a foreign record drops its protection', () => {
     badRecords.foreign(scratch, 'genuine');
     const server = serverNamed(scratch, 'genuine');
-    assert.match(promptParagraphs(server).join('\n'), /protection that it set is off/);
+    assert.match(reviewsIn(scratch).join(), /protection that it set is off/);
     const run = scratch.cli(['approve', 'genuine', '--fingerprint', server.fingerprint]);
     assert.match(run.stderr, /protection that it set is off/);
     assert.equal(status('genuine'), 'approved');
