@@ -2,6 +2,7 @@ import type { Command } from '@commander-js/extra-typings';
 import { problemsOf } from '../approval/survey';
 import { redactText } from '../audit/secrets';
 import { counted, visible } from '../base/visible';
+import { EnforcementStatus } from '../enforcement/status';
 import { addExamples, exitCodes, exiting } from './command';
 import { approvalsOption, approverOption, type Context } from './context';
 import { nameOf, print, printProblems } from './output';
@@ -19,16 +20,28 @@ export function define(command: Command, context: Context): void {
         const survey = context.surveyUnder(values, folder, { workspaceOnly: values.workspaceOnly });
         const servers = survey.assessAll();
         const problems = problemsOf(survey, servers);
-        const unapproved = servers.filter(({ verdict }) => verdict.status !== 'approved');
-        const failing = unapproved.filter(({ verdict }) => !(values.allowDenied && verdict.status === 'denied'));
-
+        const status = values.approvals === undefined ? new EnforcementStatus(survey, context.surveyor) : undefined;
+        const unapproved = servers.flatMap((server) => {
+          const { declaration, verdict } = server;
+          const reason = verdict.status === 'approved' ? status?.whyStopped(server) : verdict.reason;
+          const state = verdict.status === 'approved' ? 'stopped' : verdict.status;
+          return reason === undefined ? [] : { declaration, state, reason };
+        });
+        const failing = unapproved.filter(({ state }) => !(values.allowDenied && state === 'denied'));
         printProblems(problems);
         const rows = failing.map(
-          ({ declaration, verdict }) =>
-            `${verdict.status.padEnd(8)} ${nameOf(declaration)}  ${visible(declaration.file)}:${declaration.line}  (${visible(redactText(verdict.reason))})`,
+          ({ declaration, state, reason }) =>
+            `${state.padEnd(8)} ${nameOf(declaration)}  ${visible(declaration.file)}:${declaration.line}  (${visible(redactText(reason))})`,
         );
-        const advice =
-          problems.length > 0 ? ' Fix the errors above.' : failing.length > 0 ? ' Decide with "mcp-latch review".' : '';
+        const advice = [
+          problems.length > 0 ? ' Fix the errors above.' : '',
+          problems.length === 0 && failing.some(({ state }) => state !== 'stopped')
+            ? ' Decide with "mcp-latch review".'
+            : '',
+          failing.some(({ state }) => state === 'stopped')
+            ? ' "mcp-latch doctor" says how to free what is stopped.'
+            : '',
+        ].join('');
         print(
           [
             ...rows,

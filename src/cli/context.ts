@@ -1,5 +1,5 @@
-import { Option } from '@commander-js/extra-typings';
 import { resolve } from 'node:path';
+import { Option } from '@commander-js/extra-typings';
 import { Approvers } from '../approval/approvers/approvers';
 import { CommandLineIdentity } from '../approval/approvers/identity';
 import { isKey } from '../approval/approvers/keys';
@@ -35,6 +35,9 @@ export class Context {
   readonly store: Store;
   readonly surveyor: Surveyor;
   readonly approvers: Approvers;
+  /** The folder that the command was about. */
+  latestWorkspace: Workspace | undefined;
+  isDeciding = false;
 
   constructor(readonly machine: Machine) {
     this.store = new Store(machine);
@@ -45,7 +48,7 @@ export class Context {
   workspace(folder = '.'): Workspace {
     if (!statOf(folder)?.isDirectory())
       throw new UserError(`${visible(resolve(folder))} is not a folder. Name the project's folder.`);
-    return { folders: [resolve(folder)] };
+    return (this.latestWorkspace = { folders: [resolve(folder)] });
   }
 
   survey(folder?: string, options?: DiscoveryOptions): Survey {
@@ -69,6 +72,7 @@ export class Context {
   /** Throws if the command line is not paired, before the user is asked anything. */
   async decisions(): Promise<Decisions> {
     this.approvers.checkMayDecide();
+    this.isDeciding = true;
     const { Decisions } = await import('../approval/decisions');
     return new Decisions(this.surveyor, 'command line', this.approvers, (message) =>
       printError(`warning: ${visible(redactText(message))}`),

@@ -3,47 +3,52 @@ import { approverReport } from '../approval/approvers/report';
 import { problemsOf } from '../approval/survey';
 import { redactText } from '../audit/secrets';
 import { counted, visible } from '../base/visible';
-import { helperOnDisk } from '../enforcement/agent-host/registration';
 import { describeCollision, distinctCollisions } from '../enforcement/collisions';
-import { readLedger } from '../enforcement/ledger';
 import { overviewOfClients, type ClientOverview } from '../enforcement/overview';
-import { findLapses } from '../enforcement/protect/lapses';
+import { reconcile } from '../enforcement/reconcile';
 import { hasShellFeature, shellProfiles } from '../enforcement/shell';
 import { whyNoSandbox } from '../protection/sandbox/support';
 import { addExamples, exitCodes, exiting, textOrJson } from './command';
 import type { Context } from './context';
-import { gapsOf } from './gaps';
-import { lapseWarning } from './lapses';
+import { differenceLine, gapsOf } from './gaps';
 import { print, printProblems } from './output';
 
 export function define(command: Command, context: Context): void {
   command
     .summary('Say what is in force here, for each client')
     .description(
-      "Say what is in force here, and change nothing. Exits 1 if a deny list is off or ignored, an unapproved server is missing from one, VS Code's policy helper is gone, or a protected entry no longer goes through the launcher.",
+      'Say what is in force here, and change nothing. Exits 1 if a deny list is off or ignored, or if anything that MCP Latch writes is not as your decisions call for.',
     )
     .argument('[folder]')
     .addOption(textOrJson)
     .action(
-      exiting((folder, { format }) => {
+      exiting(async (folder, { format }) => {
         const { machine, surveyor } = context;
         const survey = context.survey(folder);
         const servers = survey.assessAll();
         const clients = overviewOfClients(survey, servers, surveyor);
-        const collisions = distinctCollisions(readLedger(machine).collisions).map((found) =>
-          describeCollision(found, visible),
+        const { workspace } = survey.places;
+        const found = await reconcile(surveyor, { workspace, view: { survey, servers }, isDry: true });
+        const collisions = distinctCollisions(found.collisions).map((collision) =>
+          describeCollision(collision, visible),
         );
-        const lapses = findLapses(machine, () => survey);
-        const shells = shellProfiles(survey.places)
-          .filter(({ file }) => hasShellFeature(file, 'clients'))
-          .map(({ file }) => file);
+        const differences = [
+          ...found.lists.flatMap(({ file, changes }) =>
+            changes > 0 ? `The deny list in ${visible(file)} is out of step. Run "mcp-latch sync".` : [],
+          ),
+          ...found.differences.map(differenceLine),
+        ];
+        const lapses = found.differences.flatMap(({ code, declaration }) =>
+          code === 'unprotected' ? (declaration ?? []) : [],
+        );
+        const shells = shellProfiles(survey.places).filter((file) => hasShellFeature(file, 'clients'));
         const sandboxFault = whyNoSandbox(machine);
         const approvers = approverReport(context.store, context.approvers);
         const problems = problemsOf(survey, servers);
-        const hasLostHelper = helperOnDisk(machine)?.lostIn !== undefined;
+
         const isEnforcing = clients.every(
-          ({ file, how, notEnforced }) =>
-            file === undefined || (how !== 'watching only' && notEnforced.every(({ isSpared }) => isSpared)),
+          ({ file, detail, notEnforced }) =>
+            file === undefined || (detail === undefined && notEnforced.every(({ isSpared }) => isSpared)),
         );
 
         if (format === 'json') {
@@ -52,7 +57,8 @@ export function define(command: Command, context: Context): void {
             enforcing: isEnforcing,
             clients,
             collisions,
-            lapses: lapses.map(({ declaration: { id, name, file } }) => ({ id, name, file })),
+            lapses: lapses.map(({ id, name, file }) => ({ id, name, file })),
+            differences,
             shells,
             sandbox: { available: sandboxFault === undefined, detail: sandboxFault },
             approvers: approvers.json,
@@ -66,11 +72,7 @@ export function define(command: Command, context: Context): void {
           const lines = [
             ...clients.flatMap((client) => linesOf(client, width)),
             '',
-            ...collisions.map((collision) => `warning: ${collision}`),
-            ...lapses.map(lapseWarning),
-            ...(hasLostHelper
-              ? ["warning: VS Code's policy helper is gone, so chat starts any server. Open the editor."]
-              : []),
+            ...[...collisions, ...differences].map((warning) => `warning: ${warning}`),
             `Shell set-up: ${shells.map(visible).join(', ') || 'none, so clients go through "mcp-latch exec" only when you type it'}`,
             `Sandbox: ${sandboxFault ?? 'available'}`,
             ...approvers.lines,
@@ -79,7 +81,7 @@ export function define(command: Command, context: Context): void {
           print(lines.join('\n'));
           printProblems(problems);
         }
-        if (!isEnforcing || hasLostHelper || !approvers.isSound || lapses.length > 0) return exitCodes.needsAttention;
+        if (!isEnforcing || !approvers.isSound || differences.length > 0) return exitCodes.needsAttention;
         return problems.length > 0 ? exitCodes.failed : exitCodes.fine;
       }),
     );

@@ -94,7 +94,7 @@ async function liftStaleEntries(load: Load, { client }: Invocation, context: Con
   );
   const isListed = ({ declaration }: Assessment): boolean => listed.has(redactText(listedName(declaration, list)));
   if (listed.size === 0 || !load.approved.some(isListed)) return;
-  await (await import('./sync')).keepListsInStep(context, load.survey.places.workspace);
+  await (await import('./sync')).reconcileAfterDecision(context);
 }
 
 async function start(invocation: Invocation, load: Load, context: Context): Promise<number | NodeJS.Signals> {

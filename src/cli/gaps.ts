@@ -1,4 +1,7 @@
+import { visible } from '../base/visible';
+import { describeDifference, type Difference } from '../enforcement/difference';
 import type { ClientOverview } from '../enforcement/overview';
+import { routeOf } from '../enforcement/protect/coverage';
 import { nameOf } from './output';
 
 const maxNamed = 3;
@@ -15,4 +18,17 @@ export function gapsOf({ notEnforced }: ClientOverview): { names: string; cause:
     const more = servers.length > maxNamed ? ` and ${servers.length - maxNamed} more` : '';
     return { names: servers.slice(0, maxNamed).map(nameOf).join(', ') + more, cause };
   });
+}
+
+/** With what the user can do about it. */
+export function differenceLine(difference: Difference): string {
+  const { code, id, declaration, file, repair, isRepaired, fault } = difference;
+  const text = describeDifference(difference, visible);
+  if (isRepaired || fault !== undefined || code === 'helper') return text;
+  if (repair || id === undefined) return `${text} Run "mcp-latch sync".`;
+  if (code === 'leftover') return `${text} Run "mcp-latch protect ${id} --off" there.`;
+  if (declaration?.file !== file) return `${text} Run "mcp-latch protect ${id}".`;
+  // Short of --off, "protect" always rewrites a user's own entry.
+  const leave = routeOf(declaration) === 'entry' ? '--off' : '--partial';
+  return `${text} Run "mcp-latch protect ${id}" with --edit-config, or with ${leave} to leave it so.`;
 }

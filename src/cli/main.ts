@@ -31,7 +31,7 @@ async function programFor(wanted: string): Promise<Command> {
     .configureOutput({ writeOut: (text) => print(text.trimEnd()), outputError: () => undefined })
     .hook('preAction', () => maskEarlierDataOnce(context))
     .hook('postAction', async () => {
-      if (changesDecisions.has(wanted)) await (await import('./sync')).keepListsInStep(context);
+      if (changesDecisions.has(wanted)) await (await import('./sync')).reconcileAfterDecision(context);
     })
     .addHelpText('after', '\n<server> is an id from "scan", or a name that only one server has.')
     .addHelpText('after', 'Exit codes: 0 fine, 1 something needs attention, 2 could not do the job.');

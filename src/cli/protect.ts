@@ -2,7 +2,6 @@ import type { Command } from '@commander-js/extra-typings';
 import { findServer } from '../approval/lookup';
 import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
-import { acceptLapse } from '../enforcement/protect/lapses';
 import { ProtectionToggle } from '../enforcement/protect/toggle';
 import { keepUncommitted } from '../enforcement/protect/wrapping';
 import type { Ask } from '../protection/resolve';
@@ -34,7 +33,7 @@ export function define(command: Command, context: Context): void {
         print(describeProtection(server, context.machine, true).join('\n'));
         return;
       }
-      const toggle = new ProtectionToggle(server, survey.places, await context.decisions());
+      const toggle = new ProtectionToggle(server, survey.places, await context.decisions(), context.surveyor);
       const { declaration } = server;
       if (values.off) {
         await toggle.turnOff();
@@ -51,9 +50,9 @@ export function define(command: Command, context: Context): void {
       for (const digest of values.approveTool ?? []) print(`Approved: ${await toggle.approveWithheld(digest)}.`);
       if (!needsTrial) await toggle.change(change);
       const ask = declaration.launch.transport === 'stdio' ? inputStandIn : undefined;
-      const reach = values.editConfig ? 'edit config' : values.partial ? 'partial' : undefined;
-      if (reach === 'partial') acceptLapse(context.machine, declaration);
-      const edited = needsTrial ? await toggle.turnOn(settings, { ask, reach }) : toggle.wrap(values.editConfig);
+      const reach = values.editConfig ? 'everywhere' : values.partial ? 'partial' : undefined;
+
+      const edited = needsTrial ? await toggle.turnOn(settings, { ask, reach }) : await toggle.extend(reach);
       if (edited !== undefined) print(`Edited ${visible(edited)} to start it through the launcher.`);
       if (edited === declaration.file && declaration.scope === 'workspace') print(keepUncommitted);
       print(describeProtection(context.server(declaration.id), context.machine, false).join('\n'));

@@ -1,9 +1,11 @@
 import type { Command } from '@commander-js/extra-typings';
 import { decidedInProject } from '../approval/lookup';
 import { counted } from '../base/visible';
+import { reconcileServers } from '../enforcement/reconcile';
 import { addExamples, UsageError } from './command';
 import type { Context } from './context';
-import { print } from './output';
+import { differenceLine } from './gaps';
+import { print, printError } from './output';
 
 export function define(command: Command, context: Context): void {
   command
@@ -17,6 +19,8 @@ export function define(command: Command, context: Context): void {
       if (values.all && server !== undefined) throw new UsageError('Give a server or --all, not both.');
       const ids = values.all ? context.store.ids() : idsMeantBy(server, context);
       const count = await (await context.decisions()).reset(ids);
+      for (const difference of await reconcileServers(context.surveyor, context.workspace(), ids))
+        if (!difference.isRepaired) printError(`warning: ${differenceLine(difference)}`);
       print(count === 0 ? 'There was no decision to forget.' : `Forgot the decisions on ${counted(count, 'server')}.`);
     });
   addExamples(command, 'mcp-latch reset github', 'mcp-latch reset --all');

@@ -3,6 +3,8 @@ import { recordEvent } from '../approval/history';
 import { findServer } from '../approval/lookup';
 import { Surveyor, type Survey } from '../approval/survey';
 import { visible } from '../base/visible';
+import type { Declaration } from '../discovery/model';
+import { readLedger } from '../enforcement/ledger';
 import { launch, launchOnTrial, launchUnprotected } from '../protection/launch';
 import { trialFlag, unpack } from '../protection/parcel';
 import { resolveStart, underProtection } from '../protection/resolve';
@@ -26,8 +28,11 @@ export function define(command: Command, context: Context): void {
         if (trial) return launchOnTrial(unpack(context.machine));
         if (idOrName === undefined) throw new UsageError('Missing <server>.');
         if (argv.length > 0 && !followsSeparator(argv)) throw new UsageError('The original argv goes after "--".');
-        const survey = surveyFor(context, argv.length > 0 ? idOrName : undefined);
-        const { declaration, fingerprint, verdict, record } = findServer(survey, idOrName);
+        const survey = surveyFor(context, idOrName, argv.length > 0);
+        const { declaration, fingerprint, verdict, record } = findServer(
+          survey,
+          declaredAs(idOrName, survey)?.id ?? idOrName,
+        );
         const event = { fingerprint, by: 'launcher' };
         if (verdict.status !== 'approved') {
           recordEvent(context.machine, declaration, { ...event, kind: 'blocked', detail: verdict.reason });
@@ -47,16 +52,22 @@ export function define(command: Command, context: Context): void {
   addExamples(command, 'mcp-latch run github');
 }
 
-/** A client starts a wrapped entry in its `cwd`, which can be below the project's folder. */
-function surveyFor(context: Context, wrappedId: string | undefined): Survey {
+/** An override has the id from the worktree in which it was made, and stands for the same entry in each. */
+function declaredAs(id: string, { declarations }: Survey): Declaration | undefined {
+  return declarations.find((one) => one.id === id) ?? declarations.find(({ overrideId }) => overrideId === id);
+}
+
+/** A client starts a wrapped entry in its `cwd`, which can be below the project's folder, and with few of its variables. */
+function surveyFor(context: Context, id: string, isWrapped: boolean): Survey {
   // The context's own surveyor would keep the text of every config for as long as the server runs.
   const surveyor = new Surveyor(context.machine, context.store);
   const here = surveyor.survey({ workspace: context.workspace() });
-  const declares = ({ declarations }: Survey): boolean => declarations.some(({ id }) => id === wrappedId);
-  if (wrappedId === undefined || declares(here)) return here;
-  for (const folder of here.places.folders.flatMap((open) => here.places.upToRepositoryOrTop(open).slice(1))) {
-    const above = surveyor.survey({ workspace: { folders: [folder] } });
-    if (declares(above)) return above;
+  if (declaredAs(id, here)) return here;
+  const moved = readLedger(context.machine).moved[id];
+  const { places } = here;
+  for (const folder of places.folders.flatMap((open) => (isWrapped ? places.upToRepositoryOrTop(open) : open))) {
+    const there = surveyor.survey({ workspace: { folders: [folder], moved } });
+    if (declaredAs(id, there)) return there;
   }
   return here;
 }

@@ -3,25 +3,25 @@ import { findServer } from '../approval/lookup';
 import { problemsOf, versionKey } from '../approval/survey';
 import { messageOf, UserError } from '../base/errors';
 import { counted, visible } from '../base/visible';
+import { clientLabels, fileLists } from '../discovery/clients';
 import type { Workspace } from '../discovery/model';
 import { collisionKey, describeCollision, distinctCollisions } from '../enforcement/collisions';
 import { readLedger } from '../enforcement/ledger';
 import type { ListOutcome } from '../enforcement/list-update';
 import { overviewOfClients } from '../enforcement/overview';
-import { findLapses, mendUnasked } from '../enforcement/protect/lapses';
-import { liftBlocks, syncLists, undoLists, type SyncResult } from '../enforcement/sync';
+import { reconcile, type Reconciled } from '../enforcement/reconcile';
+import { liftBlocks, undoLists, type ListsWanted } from '../enforcement/sync';
 import { SyncLoop } from '../enforcement/sync-loop';
 import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
-import { gapsOf } from './gaps';
-import { lapseWarning } from './lapses';
+import { differenceLine, gapsOf } from './gaps';
 import { nameOf, print, printError, printProblems } from './output';
 
 export function define(command: Command, context: Context): void {
   command
     .summary("Bring the clients' deny lists in step with your decisions")
     .description(
-      "Bring the deny lists in the user's settings of Claude Code, Copilot CLI and Gemini CLI in step with your decisions. A user's protected entry that no longer goes through the launcher is rewritten again. No other file is edited.",
+      `Bring the deny lists of ${clientLabels(fileLists.map(({ client }) => client))} in step with your decisions, and mend the launcher, the shell set-up and your own protected entries. No file of a repository is edited.`,
     )
     .argument('[folder]')
     .option('--watch', 'keep them in step until interrupted')
@@ -40,7 +40,7 @@ export function define(command: Command, context: Context): void {
         if (values.lift !== undefined) await lift(values.lift, workspace, context);
         if (readLedger(context.machine).isDamaged) {
           printError(
-            'warning: the record of what MCP Latch put on the lists is damaged. Earlier entries stay until you remove them.',
+            'warning: the record of what MCP Latch put on the lists is damaged. It is made again from the marks beside the lists.',
           );
         }
         return values.watch ? watch(workspace, context) : once(workspace, context);
@@ -49,15 +49,16 @@ export function define(command: Command, context: Context): void {
   addExamples(command, 'mcp-latch sync', 'mcp-latch sync --watch path/to/project', 'mcp-latch sync --undo');
 }
 
-/** For after a decision. It does nothing unless the lists are being kept. */
-export async function keepListsInStep(context: Context, workspace: Workspace = context.workspace()): Promise<void> {
+const keep = (): ListsWanted => ({ files: 'keep' });
+
+/** It does not turn the deny lists on. */
+export async function reconcileAfterDecision(context: Context): Promise<void> {
   try {
-    const before = readLedger(context.machine);
-    if (!before.isOn) return;
-    const known = new Set(before.collisions.map(collisionKey));
-    const { lists, collisions } = await syncLists(context.surveyor, { workspace }, { onlyIf: 'isOn' });
-    const news = collisions.filter((collision) => !known.has(collisionKey(collision)));
-    for (const line of warningsIn({ lists, collisions: news })) printError(line);
+    const known = new Set(readLedger(context.machine).collisions.map(collisionKey));
+    const workspace = context.latestWorkspace ?? context.workspace();
+    const result = await reconcile(context.surveyor, { workspace, followsDecision: context.isDeciding });
+    const collisions = result.collisions.filter((collision) => !known.has(collisionKey(collision)));
+    for (const line of warningsIn({ ...result, collisions })) printError(line);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     printError(`warning: the deny lists were not updated: ${visible(error.message)}`);
@@ -65,8 +66,7 @@ export async function keepListsInStep(context: Context, workspace: Workspace = c
 }
 
 async function once(workspace: Workspace, context: Context): Promise<number> {
-  const lapses = mendLapses(workspace, context);
-  const result = await syncLists(context.surveyor, { workspace });
+  const result = await reconcile(context.surveyor, { workspace, lists: keep });
   const survey = context.surveyor.survey({ workspace });
   const servers = survey.assessAll();
   const gaps = overviewOfClients(survey, servers, context.surveyor).flatMap((client) =>
@@ -78,7 +78,7 @@ async function once(workspace: Workspace, context: Context): Promise<number> {
     ? 'Not every deny list is in force.'
     : `The deny lists are in step, and block ${counted(entries, 'item')}.`;
   print([...result.lists.flatMap(changesIn), ...gaps, summary].join('\n'));
-  for (const line of [...lapses, ...warningsIn(result)]) printError(line);
+  for (const line of warningsIn(result)) printError(line);
   const problems = problemsOf(survey, servers);
   printProblems(problems);
   return isFaulty || problems.length > 0 ? exitCodes.failed : exitCodes.fine;
@@ -89,12 +89,11 @@ async function watch(workspace: Workspace, context: Context): Promise<number> {
   const onError = (error: unknown): void => printError(`error: ${visible(messageOf(error))}`);
   let warned: readonly string[] | undefined;
   const loop = new SyncLoop(async () => {
-    const lapses = mendLapses(workspace, context);
-    const result = await syncLists(context.surveyor, { workspace }, { onlyIf: warned && 'isOn' });
-    if (result.lists.length === 0) stop('The deny lists were undone elsewhere.');
+    const result = await reconcile(context.surveyor, { workspace, lists: warned ? undefined : keep });
+    if (!readLedger(context.machine).isOn) stop('The deny lists were undone elsewhere.');
     live.alsoWatch('deny lists', result.dependsOn);
     for (const line of result.lists.flatMap(changesIn)) print(line);
-    const warnings = [...lapses, ...warningsIn(result)];
+    const warnings = warningsIn(result);
     for (const line of warnings) if (!warned?.includes(line)) printError(line);
     if (!warned) print('Watching for changes. Ctrl+C stops; the entries stay.');
     warned = warnings;
@@ -117,7 +116,7 @@ async function watch(workspace: Workspace, context: Context): Promise<number> {
 
 async function undo({ machine }: Context): Promise<number> {
   const lists = await undoLists(machine);
-  const warnings = warningsIn({ lists, collisions: [] });
+  const warnings = warningsIn({ lists, collisions: [], differences: [] });
   const summary =
     warnings.length > 0
       ? 'Some entries remain. Mend the file and run this again.'
@@ -137,13 +136,6 @@ async function lift(idOrName: string, workspace: Workspace, { machine, surveyor 
   );
 }
 
-/** Returns a warning for each. */
-function mendLapses(workspace: Workspace, { machine, surveyor }: Context): string[] {
-  return findLapses(machine, () => surveyor.survey({ workspace }))
-    .map(mendUnasked)
-    .map(lapseWarning);
-}
-
 function changesIn({ file, added, lifted }: ListOutcome): string[] {
   const stillListed = new Set(added.map(({ id }) => id));
   const lines = [
@@ -153,8 +145,9 @@ function changesIn({ file, added, lifted }: ListOutcome): string[] {
   return [...new Set(lines)];
 }
 
-function warningsIn({ lists, collisions }: Pick<SyncResult, 'lists' | 'collisions'>): string[] {
+function warningsIn({ lists, collisions, differences }: Omit<Reconciled, 'dependsOn'>): string[] {
   return [
+    ...differences.map((difference) => `warning: ${differenceLine(difference)}`),
     ...lists.flatMap(({ fault }) => (fault === undefined ? [] : [`error: ${visible(fault)}`])),
     ...distinctCollisions(collisions).map((collision) => {
       const { id, version } = collision.blocked;

@@ -1,5 +1,6 @@
 import { canonicalJson, isArray, isObject, valueAt, type Json, type JsonObject } from '../base/json';
 import { storePath, type Machine } from '../base/machine';
+import { without } from '../base/without';
 import { readLaunch } from './launch';
 import type { Declaration, Discovery, Launch } from './model';
 
@@ -142,8 +143,4 @@ function commandAsRemote(entry: JsonObject): JsonObject | undefined {
   };
   const again = remoteAsCommand(remote);
   return again && canonicalJson({ ...again, args }) === canonicalJson(entry) ? remote : undefined;
-}
-
-function without(entry: JsonObject, keys: readonly string[]): JsonObject {
-  return Object.fromEntries(Object.entries(entry).filter(([key]) => !keys.includes(key)));
 }

@@ -14,8 +14,7 @@ import { keyOf, readLedger, withLedger, type LedgerEntry, type LedgerList } from
 import { bringInStep, recordOf } from './list-update';
 import { fileWriter } from './list-writer';
 import type { WantedEntry } from './plan';
-import { withGaps } from './protect/gaps';
-import { idsWithJournal, readJournal, writeJournal } from './protect/journal';
+import { withGaps, type Wrapping } from './protect/gaps';
 
 /**
  * Each record is masked by the key that signed it, so those of another editor wait for that editor.
@@ -26,7 +25,7 @@ export async function maskEarlierData(store: Store, identities: readonly Identit
   const results = await Promise.allSettled([
     maskRecords(store, identities),
     maskLists(machine),
-    ...idsWithJournal(machine).map((id) => Promise.resolve().then(() => maskJournal(machine, id))),
+    maskWrappings(machine),
   ]);
   const failure = results.find((result) => result.status === 'rejected');
   if (failure) throw failure.reason;
@@ -40,15 +39,14 @@ async function maskRecords(store: Store, identities: readonly Identity[]): Promi
   }
 }
 
-function maskJournal(machine: Machine, id: string): void {
-  const journal = readJournal(machine, id);
-  if (journal.every(({ kind, gaps }) => kind !== 'entry' || gaps)) return;
-  const masked = journal.map((wrapping) =>
-    wrapping.kind !== 'entry' || wrapping.gaps
-      ? wrapping
-      : withGaps(wrapping, valueAt(new Reader().value(wrapping.undo.file), wrapping.path), machine),
-  );
-  writeJournal(machine, id, masked);
+async function maskWrappings(machine: Machine): Promise<void> {
+  const isMasked = ({ kind, gaps }: Wrapping): boolean => kind !== 'entry' || gaps !== undefined;
+  if (Object.values(readLedger(machine).wrappings).flat().every(isMasked)) return;
+  const written = ({ undo, path }: Wrapping): Json | undefined => valueAt(new Reader().value(undo.file), path);
+  await withLedger(machine, ({ wrappings }) => {
+    for (const [id, edits] of Object.entries(wrappings))
+      wrappings[id] = edits.map((edit) => (isMasked(edit) ? edit : withGaps(edit, written(edit), machine)));
+  });
 }
 
 async function maskLists(machine: Machine): Promise<void> {

@@ -1,15 +1,18 @@
 import { hash } from 'node:crypto';
-import { renameSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
-import { megabyte, readText } from '../base/files';
-import { isObject, type Json, type JsonPath } from '../base/json';
+import { megabyte, readText, unlessMissing } from '../base/files';
+import { isArray, isObject, type Json, type JsonPath } from '../base/json';
 import { withLock } from '../base/lock';
 import { storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
 import type { EditorTraits } from '../discovery/clients/deny-list';
 import type { Workspace } from '../discovery/model';
+import { parseJson } from '../protection/relay/messages';
 import type { UndoStep } from './config-edit';
+import type { Wrapping } from './protect/gaps';
 
 const formatVersion = 1;
 
@@ -68,7 +71,7 @@ export interface Collision {
   readonly approved: Party;
 }
 
-/** What all windows and commands share about the lists. It holds no secret. */
+/** The one record of what we have written outside the store. All windows and commands share it. It holds no secret. */
 export interface Ledger {
   /** Whether the lists are being kept: set by any sync, cleared by an undo. */
   isOn: boolean;
@@ -82,6 +85,10 @@ export interface Ledger {
   collisions: Collision[];
   /** The collisions that an editor has told the user about. */
   announced: string[];
+  /** The edits for each protected server, by its id. */
+  wrappings: Record<string, readonly Wrapping[]>;
+  /** The variables under which a protected server's config was found, which a client does not pass on to the launcher. */
+  moved: Record<string, Workspace['moved']>;
   /** The shell start-up files that we added to, and what each took. */
   shellFiles: Record<string, { readonly created: readonly string[] }>;
   /** Where editors have the extension installed. */
@@ -92,7 +99,7 @@ export function ledgerFile(machine: Machine): string {
   return storePath(machine, 'enforcement.json');
 }
 
-/** A damaged ledger reads as one that lists nothing, so that what it did list stays denied. */
+/** A damaged ledger reads as one that lists nothing. What it did list is then found by the marks beside each list. */
 export function readLedger(machine: Machine): Ledger & { readonly isDamaged?: true } {
   const empty: Ledger = {
     isOn: false,
@@ -102,17 +109,30 @@ export function readLedger(machine: Machine): Ledger & { readonly isDamaged?: tr
     lifted: [],
     collisions: [],
     announced: [],
+    wrappings: {},
+    moved: {},
     shellFiles: {},
     extensionFolders: [],
   };
   const text = readText(ledgerFile(machine), 256 * megabyte);
-  if (text === undefined) return empty;
-  const stored = parse(text);
+  const stored = text === undefined ? undefined : parse(text);
   if (stored && stored.version > formatVersion) {
     throw new UserError(`${ledgerFile(machine)} was written by a newer MCP Latch. Upgrade this one.`);
   }
   const isWhole = stored !== undefined && stored.digest === digestOf(stored.ledger);
-  return isWhole ? { ...empty, ...stored.ledger } : { ...empty, isOn: true, isDamaged: true };
+  const damage = text === undefined ? {} : { isOn: true, isDamaged: true as const };
+  const ledger = { ...empty, ...(isWhole ? stored.ledger : damage) };
+  return { ...ledger, wrappings: { ...earlierWrappings(machine), ...ledger.wrappings } };
+}
+
+/** 0.1.0 kept a file for each server. A damaged one counts as none: the entry can be unwrapped without it. */
+function earlierWrappings(machine: Machine): Ledger['wrappings'] {
+  const folder = storePath(machine, 'wrapped');
+  const entries = (unlessMissing(folder, () => readdirSync(folder)) ?? []).flatMap((name) => {
+    const edits = parseJson(readText(join(folder, name), megabyte) ?? '');
+    return isArray(edits) ? [[basename(name, '.json'), edits as unknown as Wrapping[]] as const] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 function digestOf(ledger: unknown): string {
@@ -120,14 +140,10 @@ function digestOf(ledger: unknown): string {
 }
 
 function parse(text: string): { version: number; digest: unknown; ledger: Partial<Ledger> } | undefined {
-  try {
-    const stored: unknown = JSON.parse(text);
-    return isObject(stored) && typeof stored.version === 'number'
-      ? (stored as unknown as ReturnType<typeof parse>)
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const stored = parseJson(text);
+  return isObject(stored) && typeof stored.version === 'number'
+    ? (stored as unknown as ReturnType<typeof parse>)
+    : undefined;
 }
 
 /** Runs `work` while no other process changes the ledger or the lists, and stores what it made of the ledger. */
@@ -140,10 +156,12 @@ export async function withLedger<T>(
     const { isDamaged, ...ledger } = readLedger(machine);
     if (isDamaged) renameSync(file, `${file}.damaged`);
     const serialized = (): string => JSON.stringify({ version: formatVersion, digest: digestOf(ledger), ledger });
-    let saved = isDamaged ? '' : serialized();
+    const earlier = storePath(machine, 'wrapped');
+    let saved = isDamaged || existsSync(earlier) ? '' : serialized();
     const save = (): void => {
       const text = serialized();
       if (text !== saved) writePrivateFile(file, (saved = text));
+      rmSync(earlier, { recursive: true, force: true });
     };
     try {
       return await work(ledger, save);

@@ -1,12 +1,16 @@
 import { versionKey, type Assessment } from '../approval/survey';
 import { digest } from '../base/digest';
+import type { Json } from '../base/json';
 import { visible } from '../base/visible';
 import type { ClientList } from '../discovery/clients';
 import { listedName } from '../discovery/clients/deny-list';
+import type { Declaration } from '../discovery/model';
 import type { Places } from '../discovery/places';
+import { writtenLaunch } from '../discovery/wrapper';
 import { describeCollision } from './collisions';
 import { keyOf, type Ledger } from './ledger';
 import { readList } from './list-on-disk';
+import { launchMatcher } from './matcher';
 
 /** What one list does right now. Its text has been made visible. */
 export interface ListState {
@@ -15,6 +19,8 @@ export interface ListState {
   readonly writeFault?: string;
   /** Whether an entry that stops this version of the server is in the client's file right now. */
   readonly isListed: (server: Assessment) => boolean;
+  /** Whether an entry of ours in the client's file stops this launch, whichever server it was written for. */
+  readonly stops: (declaration: Declaration) => boolean;
   readonly collisions: ReadonlyMap<string, string>;
 }
 
@@ -37,11 +43,17 @@ export function stateOfList(list: ClientList, ledger: Ledger, places: Places): L
   // An entry by name stops every later version too.
   const isNamed = ({ declaration }: Assessment): boolean =>
     stopped.has(`${declaration.id} ${digest(list.byName(listedName(declaration, list)) ?? null)}`);
+  const ours = new Set(entries.filter((entry) => entry.isOurs && present.has(keyOf(entry))).map(keyOf));
+  const matchers = (declaration: Declaration): Json[] => [
+    list.byName(listedName(declaration, list)) ?? null,
+    launchMatcher({ launch: writtenLaunch(declaration) }),
+  ];
   const collisions = ledger.collisions.filter((collision) => collision.list === list.id);
   return {
     fault: onDisk.fault && visible(onDisk.fault),
     writeFault: writeFault && visible(writeFault),
     isListed: (server) => stopped.size > 0 && (stopped.has(versionKey(server)) || isNamed(server)),
+    stops: (declaration) => ours.size > 0 && matchers(declaration).some((matcher) => ours.has(digest(matcher))),
     collisions: new Map(collisions.map((found) => [found.approved.id, describeCollision(found, visible)])),
   };
 }

@@ -4,6 +4,7 @@ import { UserError } from '../base/errors';
 import { canonicalJson } from '../base/json';
 import type { ClientList } from '../discovery/clients';
 import { keyOf, type Cause, type Ledger, type LedgerEntry, type LedgerList } from './ledger';
+import { markList } from './list-marks';
 import type { ListWriter } from './list-writer';
 import type { WantedEntry } from './plan';
 
@@ -12,6 +13,8 @@ export interface ListOutcome {
   readonly file: string;
   readonly added: readonly Cause[];
   readonly lifted: readonly Cause[];
+  /** How many entries went on or off. One that was found by its mark has no known cause. */
+  readonly changes: number;
   readonly entries: number;
   /** Why the list could not be written, or would be ignored. */
   readonly fault?: string;
@@ -31,7 +34,7 @@ export async function bringInStep(
   save: () => void,
 ): Promise<ListOutcome> {
   const { id, file } = before;
-  const unchanged = { id, file, added: [], lifted: [], entries: wanted.size };
+  const unchanged = { id, file, added: [], lifted: [], changes: 0, entries: wanted.size };
   if (wanted.size === 0 && !ledger.lists.includes(before)) return unchanged;
   let record = before;
   const note = (change: Partial<LedgerList> | undefined): void => {
@@ -63,6 +66,7 @@ export async function bringInStep(
       const earlier = before.scaffold.filter((step) => !redone.has(canonicalJson(step)));
       note({ scaffold: [...earlier, ...scaffold], created: [...new Set([...before.created, ...created])] });
     }
+    if (!writer.isDry) markList({ ...record, entries }, ledger);
     if (entries.length === 0) await writer.clear(record);
     note(entries.length === 0 ? undefined : { entries, fault: undefined });
     if (entries.length === 0) bequeath(record, ledger);
@@ -70,6 +74,7 @@ export async function bringInStep(
       ...unchanged,
       added: missing.flatMap(({ causes }) => causes),
       lifted: stale.flatMap(({ causes }) => causes),
+      changes: missing.length + stale.filter((entry) => present.has(keyOf(entry))).length,
     };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

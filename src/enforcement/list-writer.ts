@@ -19,6 +19,8 @@ export interface ListWriter {
   write(change: ListChange): Scaffolding | Promise<Scaffolding>;
   /** Removes what `write` added around the entries, where nothing else has come to depend on it. */
   clear(scaffolding: Scaffolding): void | Promise<void>;
+  /** Set for a writer that only says what would be written. */
+  readonly isDry?: true;
 }
 
 /** If the user has listed the same entry as well, one of the two stays. */
@@ -44,5 +46,14 @@ export function fileWriter({ file, path }: Pick<LedgerList, 'file' | 'path'>): L
       return { scaffold: steps.filter(({ kind }) => kind !== 'items'), created };
     },
     clear: ({ scaffold, created }) => void undoEdit({ file, steps: scaffold, created }),
+  };
+}
+
+export function dryWriter(writer: ListWriter): ListWriter {
+  return {
+    read: () => writer.read(),
+    write: () => ({ scaffold: [], created: [] }),
+    clear: () => undefined,
+    isDry: true,
   };
 }

@@ -37,8 +37,8 @@ export function coverageKey({ workspace, editor }: Coverage): string {
   return digest({ ...workspace, folders, editor: folders.length > 0 ? editor !== undefined : editor }).slice(0, 16);
 }
 
-export function withoutFolders({ workspace: { editorUserFolder }, editor }: Coverage): Coverage {
-  return { workspace: { folders: [], editorUserFolder }, editor };
+export function withoutFolders({ workspace: { editorUserFolder, moved }, editor }: Coverage): Coverage {
+  return { workspace: { folders: [], editorUserFolder, moved }, editor };
 }
 
 /** Neither an administrator's denial nor a confinement gives way to a namesake. */

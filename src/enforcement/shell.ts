@@ -4,21 +4,20 @@ import { storePath, type Machine } from '../base/machine';
 import { posixString } from '../base/posix-string';
 import { powerShellString } from '../base/powershell';
 import { heldPrograms } from '../discovery/clients';
-import type { Places } from '../discovery/places';
+import { Places } from '../discovery/places';
+import { Reader } from '../discovery/reader';
 import { shellLauncherPath } from '../protection/installation';
 import { removeEmptyFolders, rewriteFile } from './config-edit/file';
 import { lineEndingOf } from './config-edit/layout';
-import { withLedger } from './ledger';
+import type { Difference } from './difference';
+import { withLedger, type Ledger } from './ledger';
 import { windowsProfiles } from './powershell-profiles';
 
 /** `clients` sends the terminal clients through `exec`; `path` puts `mcp-latch` on PATH. */
 export type ShellFeature = 'clients' | 'path';
 
-export interface ShellProfile {
-  readonly shell: string;
-  readonly file: string;
-  readonly dialect: Dialect;
-}
+const maxBytes = 16 * megabyte;
+const features: readonly ShellFeature[] = ['clients', 'path'];
 
 /** Each snippet does nothing once the launcher or the client is gone. */
 interface Dialect {
@@ -59,7 +58,7 @@ const powerShell: Dialect = {
 };
 
 /** The start-up file of the login shell, and of each other shell that shows signs of use. */
-export function shellProfiles(places: Places): ShellProfile[] {
+export function shellProfiles(places: Places, { asksPowerShell = true } = {}): string[] {
   const { machine, paths } = places;
   const zsh = paths.join(places.movedBy('ZDOTDIR') ?? places.home(), '.zshrc');
   // Terminals on macOS start login shells, which do not read .bashrc.
@@ -67,40 +66,64 @@ export function shellProfiles(places: Places): ShellProfile[] {
     machine.platform === 'darwin' ? ['.bash_profile', '.bash_login', '.profile'].map((name) => places.home(name)) : [];
   const bash = bashFiles.find((file) => statOf(file)) ?? bashFiles[0] ?? places.home('.bashrc');
   const powerShellFiles =
-    machine.platform === 'win32' ? windowsProfiles(machine) : [places.xdgConfig('powershell/profile.ps1')];
+    machine.platform !== 'win32'
+      ? [places.xdgConfig('powershell/profile.ps1')]
+      : asksPowerShell
+        ? windowsProfiles(machine)
+        : [];
   const all = [
-    { shell: 'bash', file: bash, sign: bash, dialect: posix },
-    { shell: 'zsh', file: zsh, sign: zsh, dialect: posix },
-    { shell: 'fish', file: places.xdgConfig('fish/config.fish'), sign: places.xdgConfig('fish'), dialect: fish },
-    ...powerShellFiles.map((file) => ({ shell: 'pwsh', file, sign: paths.dirname(file), dialect: powerShell })),
+    { shell: 'bash', file: bash, sign: bash },
+    { shell: 'zsh', file: zsh, sign: zsh },
+    { shell: 'fish', file: places.xdgConfig('fish/config.fish'), sign: places.xdgConfig('fish') },
+    ...powerShellFiles.map((file) => ({ shell: 'pwsh', file, sign: paths.dirname(file) })),
   ];
   const login = machine.platform === 'win32' ? 'pwsh' : paths.basename(machine.env.SHELL ?? 'bash');
-  return all
-    .filter(({ shell, sign }) => shell === login || statOf(sign))
-    .map(({ shell, file, dialect }) => ({ shell, file, dialect }));
+  return all.filter(({ shell, sign }) => shell === login || statOf(sign)).map(({ file }) => file);
 }
 
 /** Adds a marked block to the end of each file, in place of an earlier one. The launcher must be installed. */
-export function addToShells(machine: Machine, profiles: readonly ShellProfile[], feature: ShellFeature): Promise<void> {
-  return withLedger(machine, (ledger) => {
-    if (machine.platform === 'win32') requireWorkingOnWindows(machine, profiles, feature);
-    for (const { file, dialect } of profiles) {
-      const launcher = shellLauncherPath(machine, dialect === powerShell ? 'powerShell' : 'posix');
-      const lines =
-        feature === 'path'
-          ? [dialect.path(dialect.quote(storePath(machine, 'bin')))]
-          : heldPrograms.map((program) => dialect.client(program, dialect.quote(launcher)));
-      const block = ['', opening(feature), ...lines, closing(feature), ''];
-      const created = rewriteFile(
-        { file },
-        (text = '') => withoutBlock(text, feature) + block.join(lineEndingOf(text)),
-      );
-      ledger.shellFiles[file] ??= { created };
-    }
+export function addToShells(machine: Machine, profiles: readonly string[], feature: ShellFeature): Promise<void> {
+  return withLedger(machine, (ledger) => writeBlocks(machine, profiles, feature, ledger));
+}
+
+/** The start-up files that have a block of ours, whether or not the ledger knows of them. */
+export function shellFilesInUse(places: Places, ledger: Ledger, options = { asksPowerShell: false }): string[] {
+  const files = new Set([...Object.keys(ledger.shellFiles), ...shellProfiles(places, options)]);
+  return [...files].filter((file) => places.attempt(() => features.some((feature) => hasShellFeature(file, feature))));
+}
+
+/** A block that the user has deleted is not wanted any more. */
+export function shellDifferences(machine: Machine, files: readonly string[]): Difference[] {
+  return files.flatMap((file) => {
+    const text = readBytes(file, maxBytes)?.toString().replaceAll('\r\n', '\n') ?? '';
+    return features
+      .filter(
+        (feature) => text.includes(opening(feature)) && !text.includes(blockOf(machine, file, feature).join('\n')),
+      )
+      .map((feature) => ({ code: 'shell', file, repair: (ledger) => writeBlocks(machine, [file], feature, ledger) }));
   });
 }
 
-function requireWorkingOnWindows(machine: Machine, profiles: readonly ShellProfile[], feature: ShellFeature): void {
+function writeBlocks(machine: Machine, profiles: readonly string[], feature: ShellFeature, ledger: Ledger): void {
+  if (machine.platform === 'win32') requireWorkingOnWindows(machine, profiles, feature);
+  for (const file of profiles) {
+    const block = ['', ...blockOf(machine, file, feature), ''];
+    const created = rewriteFile({ file }, (text = '') => withoutBlock(text, feature) + block.join(lineEndingOf(text)));
+    ledger.shellFiles[file] ??= { created };
+  }
+}
+
+function blockOf(machine: Machine, file: string, feature: ShellFeature): string[] {
+  const dialect = file.endsWith('.ps1') ? powerShell : file.endsWith('.fish') ? fish : posix;
+  const launcher = dialect.quote(shellLauncherPath(machine, dialect === powerShell ? 'powerShell' : 'posix'));
+  const lines =
+    feature === 'path'
+      ? [dialect.path(dialect.quote(storePath(machine, 'bin')))]
+      : heldPrograms.map((program) => dialect.client(program, launcher));
+  return [opening(feature), ...lines, closing(feature)];
+}
+
+function requireWorkingOnWindows(machine: Machine, profiles: readonly string[], feature: ShellFeature): void {
   if (profiles.length === 0)
     throw new UserError(
       'No shell was set up, because PowerShell may not run a profile here. Run "Set-ExecutionPolicy -Scope CurrentUser RemoteSigned" in it, restart the editor and try again.',
@@ -112,22 +135,24 @@ function requireWorkingOnWindows(machine: Machine, profiles: readonly ShellProfi
 }
 
 /** Removes our blocks and nothing else. */
-export function removeFromShells(machine: Machine, features: readonly ShellFeature[]): Promise<void> {
+export function removeFromShells(machine: Machine, unwanted = features): Promise<void> {
   return withLedger(machine, (ledger) => {
-    for (const [file, { created }] of Object.entries(ledger.shellFiles)) {
+    const places = new Places(machine, { folders: [] }, new Reader());
+    for (const file of shellFilesInUse(places, ledger, { asksPowerShell: true })) {
+      const { created = [] } = ledger.shellFiles[file] ?? {};
       rewriteFile({ file }, (text) => {
-        const rest = text && features.reduce(withoutBlock, text);
+        const rest = text && unwanted.reduce(withoutBlock, text);
         return rest === '' && created.length > 0 ? undefined : rest;
       });
       removeEmptyFolders(created);
     }
-    const isInUse = (file: string): boolean => hasShellFeature(file, 'clients') || hasShellFeature(file, 'path');
-    ledger.shellFiles = Object.fromEntries(Object.entries(ledger.shellFiles).filter(([file]) => isInUse(file)));
+    const inUse = shellFilesInUse(places, ledger);
+    ledger.shellFiles = Object.fromEntries(Object.entries(ledger.shellFiles).filter(([file]) => inUse.includes(file)));
   });
 }
 
 export function hasShellFeature(file: string, feature: ShellFeature): boolean {
-  return readBytes(file, 16 * megabyte)?.includes(opening(feature)) ?? false;
+  return readBytes(file, maxBytes)?.includes(opening(feature)) ?? false;
 }
 
 function opening(feature: ShellFeature): string {

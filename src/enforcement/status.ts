@@ -2,14 +2,16 @@ import type { Assessment, Survey, Surveyor } from '../approval/survey';
 import { messageOf } from '../base/errors';
 import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
-import { clientLabels, clientWithId, editorList, fileLists, type ClientList } from '../discovery/clients';
+import { allLists, clientLabels, clientWithId, editorList, fileLists, type ClientList } from '../discovery/clients';
 import { listedName, type EditorTraits } from '../discovery/clients/deny-list';
 import { vscodeClient } from '../discovery/clients/vscode';
 import { whyGateIsBlind } from '../discovery/clients/vscode/deny-list';
 import type { ClientId, Declaration } from '../discovery/model';
+import { hasLauncher } from '../protection/installation';
 import { helperOnDisk } from './agent-host/registration';
 import { isDisabledInConfig } from './disable';
 import { readLedger, type Ledger } from './ledger';
+import { recoverLists } from './list-marks';
 import { stateOfList, type ListState } from './list-state';
 import { Looks } from './looks';
 import { Planner } from './plan';
@@ -85,6 +87,18 @@ export class EnforcementStatus {
     return [...rows, { ...agentHost, ...(this.always(server.declaration) ?? inAgentHost(server, state)) }];
   }
 
+  /** Why something that we wrote keeps an approved server from starting, if it does. */
+  whyStopped(server: Assessment): string | undefined {
+    const { declaration } = server;
+    const { wrapped, wrapperId, overrideId, clients } = declaration;
+    if (wrapperId !== undefined && !wrapped) return 'its entry starts the launcher for another server';
+    if ((wrapperId ?? overrideId) !== undefined && !hasLauncher(this.surveyor.machine))
+      return 'the launcher is missing';
+    const list = allLists.find((one) => clients.includes(one.client) && this.stateOf(one).stops(declaration));
+    const held = list && whyHeld(server, list.client);
+    return list && (held ?? `an entry of MCP Latch on the deny list of ${clientLabels([list.client])} stops it`);
+  }
+
   private always(declaration: Declaration): Row | undefined {
     if (declaration.elsewhere !== undefined) return watching('It runs on another machine.');
     if (isDisabledInConfig(declaration)) return watching('It is disabled in its config, until that is edited again.');
@@ -151,13 +165,13 @@ export class EnforcementStatus {
     try {
       return stateOfList(list, this.load().ledger, this.survey.places);
     } catch (error) {
-      return { fault: visible(messageOf(error)), isListed: () => false, collisions: new Map() };
+      return { fault: visible(messageOf(error)), isListed: () => false, stops: () => false, collisions: new Map() };
     }
   }
 
   private load(): NonNullable<typeof this.loaded> {
     if (this.loaded) return this.loaded;
-    const ledger = readLedger(this.surveyor.machine);
+    const ledger = recoverLists(readLedger(this.surveyor.machine), allLists, this.survey.places);
     return (this.loaded = { ledger, planner: new Planner(new Looks(this.surveyor), ledger) });
   }
 }

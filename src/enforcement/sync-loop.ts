@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SyncResult } from './sync';
+import type { Reconciled } from './reconcile';
 
 const burstMs = 10_000;
 const maxWritesInBurst = 20;
@@ -12,7 +12,7 @@ export class SyncLoop {
   private writes: number[] = [];
 
   constructor(
-    private readonly sync: () => Promise<SyncResult | undefined>,
+    private readonly sync: () => Promise<Reconciled | undefined>,
     private readonly onError: (error: unknown) => void,
   ) {}
 
@@ -29,7 +29,9 @@ export class SyncLoop {
       if (this.writes.length >= maxWritesInBurst) await sleep(pauseMs);
       this.isWanted = false;
       const result = await this.sync().catch(this.onError);
-      if (result?.lists.some(({ added, lifted }) => added.length + lifted.length > 0)) this.writes.push(Date.now());
+      const hasWritten =
+        result?.lists.some(({ changes }) => changes > 0) || result?.differences.some(({ isRepaired }) => isRepaired);
+      if (hasWritten) this.writes.push(Date.now());
     }
   }
 }

@@ -1,89 +1,95 @@
 import type { Surveyor } from '../approval/survey';
 import { UserError } from '../base/errors';
 import type { Machine } from '../base/machine';
-import { editorList, fileLists, type ClientList } from '../discovery/clients';
+import { allLists, editorList, fileLists } from '../discovery/clients';
 import type { Workspace } from '../discovery/model';
 import { Places } from '../discovery/places';
 import { Reader } from '../discovery/reader';
 import { collisionKey, collisionsIn } from './collisions';
 import { withLedger, type Collision, type Coverage, type Ledger } from './ledger';
+import { recoverLists } from './list-marks';
 import { readList } from './list-on-disk';
 import { bringInStep, recordOf, type ListOutcome } from './list-update';
-import { fileWriter, type ListWriter } from './list-writer';
+import { dryWriter, fileWriter, type ListWriter } from './list-writer';
 import { Looks } from './looks';
-import { coverageKey, Planner, withoutFolders } from './plan';
+import { coverageKey, Planner, withoutFolders, type WantedEntry } from './plan';
 
 const maxLifted = 1000;
 
-/** A list that only a running editor can write. */
-export interface EditorList {
-  readonly list: ClientList;
-  readonly writer: ListWriter;
+export interface ListsWanted {
+  /** Whether the clients' files are to hold our entries, be rid of them, or be left to another window or command. */
+  readonly files: 'keep' | 'clear' | 'leave';
+  /** VS Code's own list, which only a running editor can write. */
+  readonly setting?: { readonly writer: ListWriter; readonly keeps: boolean };
 }
 
-export interface SyncOptions {
-  readonly ofEditor?: readonly EditorList[];
-  /** For a sync that the user did not ask for, which must not put back what an undo has just removed. */
-  readonly onlyIf?: 'isOn' | 'isReviewed';
-  /** Leaves the other clients' files alone, which the user has not agreed to have edited. */
-  readonly onlyEditor?: boolean;
-}
-
-export interface SyncResult {
+export interface ListsResult {
   readonly lists: readonly ListOutcome[];
   readonly collisions: readonly Collision[];
-  /** A change to one of these calls for another sync. */
+  /** A change to one of these calls for another look. */
   readonly dependsOn: readonly string[];
 }
 
-/** Brings the lists in step with the store, for this workspace and for all that caused an entry before. */
-export function syncLists(
+/** Brings the lists in step with the store, for this workspace and all that caused an entry before. Dry without `save`. */
+export async function reconcileLists(
   surveyor: Surveyor,
-  current: Coverage,
-  { ofEditor = [], onlyIf, onlyEditor = false }: SyncOptions = {},
-): Promise<SyncResult> {
-  const { machine } = surveyor;
-  return withLedger(machine, async (ledger, save) => {
-    if (onlyIf && !ledger[onlyIf]) return { lists: [], collisions: [], dependsOn: [] };
-    ledger.isOn ||= !onlyEditor;
-    for (const coverage of [withoutFolders(current), current]) ledger.coverage[coverageKey(coverage)] = coverage;
-    const looks = new Looks(surveyor);
-    const planner = new Planner(looks, ledger);
-    const { places } = looks.at(current.workspace).survey;
-    const ofFiles = (onlyEditor ? [] : fileLists)
-      .flatMap((list) => (list.fallback ? [list, list.fallback] : [list]))
-      .map((list) => ({
-        list,
-        writer: fileWriter({ file: list.file(places), path: list.path }),
-      }));
+  { workspace, editor }: Coverage,
+  { files, setting }: ListsWanted,
+  ledger: Ledger,
+  save?: () => void,
+): Promise<ListsResult> {
+  ledger.isOn ||= files === 'keep';
+  const looks = new Looks(surveyor);
+  const { places } = looks.at(workspace).survey;
+  const ofClients = fileLists.flatMap((list) => [list.file(places), ...(list.trustFiles?.(places) ?? [])]);
+  const current = { workspace: { ...workspace, moved: places.moved }, editor };
+  for (const coverage of [withoutFolders(current), current]) ledger.coverage[coverageKey(coverage)] = coverage;
 
-    const lists: ListOutcome[] = [];
-    for (const { list, writer } of [...ofFiles, ...ofEditor]) {
-      const file = list.file(places);
-      const wanted = planner.wantedIn(list, file);
-      const outcome = await bringInStep(recordOf(ledger, list, file), wanted, writer, ledger, save);
-      const fault = (wanted.size > 0 ? faultOnDisk(list, machine) : undefined) ?? outcome.fault;
+  const planner = new Planner(looks, ledger);
+  const placesOf = (coverage: Coverage): Places => new Places(surveyor.machine, coverage.workspace, new Reader());
+  const lists: ListOutcome[] = [];
+  for (const list of allLists) {
+    if (list.isEditorSetting ? !setting : files === 'leave') continue;
+    const isKept = list.isEditorSetting ? setting?.keeps : files === 'keep';
+    // A variable such as CLAUDE_CONFIG_DIR gives a client a second list, which an earlier run may have written.
+    const others = isKept
+      ? Object.values(ledger.coverage).map((coverage) => list.file(placesOf(coverage)))
+      : ledger.lists.flatMap(({ id, file }) => (id === list.id ? file : []));
+    const collisions: Collision[] = [];
+    for (const file of new Set([list.file(places), ...(list.isEditorSetting ? [] : others)])) {
+      const writer = (list.isEditorSetting ? setting?.writer : undefined) ?? fileWriter({ file, path: list.path });
+      const wanted = isKept ? planner.wantedIn(list, file) : new Map<string, WantedEntry>();
+      const record = recordOf(ledger, list, file);
+      const outcome = await bringInStep(
+        record,
+        wanted,
+        save ? writer : dryWriter(writer),
+        ledger,
+        save ?? (() => undefined),
+      );
+      const isChecked = wanted.size > 0 && fileLists.includes(list) && file === list.file(places);
+      const fault = (isChecked ? readList(list, placesOf(current)).fault : undefined) ?? outcome.fault;
       lists.push({ ...outcome, fault });
-      const others = ledger.collisions.filter((collision) => collision.list !== list.id);
-      ledger.collisions = [...others, ...(fault === undefined ? collisionsIn(list, wanted, looks, ledger) : [])];
+      if (fault === undefined) collisions.push(...collisionsIn(list, wanted, looks, ledger));
     }
-    ledger.collisions.sort((first, second) => first.list.localeCompare(second.list));
+    ledger.collisions = [...ledger.collisions.filter((collision) => collision.list !== list.id), ...collisions];
+  }
+  ledger.collisions.sort((first, second) => first.list.localeCompare(second.list));
+  forgetUnused(ledger);
 
-    forgetUnused(ledger);
-    const causes = ledger.lists.flatMap(({ entries }) => entries.flatMap((entry) => entry.causes));
-    const ofClients = fileLists.flatMap((list) => [list.file(places), ...(list.trustFiles?.(places) ?? [])]);
-    const dependsOn = [...new Set([...ofClients, ...causes.map(({ file }) => file)])];
-    return { lists, collisions: ledger.collisions, dependsOn };
-  });
+  const causes = ledger.lists.flatMap(({ entries }) => entries.flatMap((entry) => entry.causes));
+  const dependsOn = [...new Set([...ofClients, ...causes.map(({ file }) => file)])];
+  return { lists, collisions: ledger.collisions, dependsOn };
 }
 
 /** Takes everything of ours off every list, and stops editors from putting it back until they are told to. */
-export function undoLists(machine: Machine, ofEditor: readonly EditorList[] = []): Promise<ListOutcome[]> {
+export function undoLists(machine: Machine, ofEditor?: ListWriter): Promise<ListOutcome[]> {
   return withLedger(machine, async (ledger, save) => {
     const outcomes: ListOutcome[] = [];
+    recoverLists(ledger, allLists, new Places(machine, { folders: [] }, new Reader()));
     for (const key of ledger.lists) {
       const record = recordOf(ledger, key, key.file);
-      const writer = ofEditor.find(({ list }) => list.id === record.id)?.writer ?? fileWriter(record);
+      const writer = (record.id === editorList.id ? ofEditor : undefined) ?? fileWriter(record);
       outcomes.push(await bringInStep(record, new Map(), writer, ledger, save));
     }
     Object.assign(ledger, { isOn: false, isReviewed: false, collisions: [], lifted: [] } satisfies Partial<Ledger>);
@@ -110,12 +116,6 @@ export function liftBlocks(machine: Machine, versions: readonly string[]): Promi
   return withLedger(machine, (ledger) => {
     ledger.lifted = [...new Set([...versions, ...ledger.lifted])].slice(0, maxLifted);
   });
-}
-
-function faultOnDisk(list: ClientList, machine: Machine): string | undefined {
-  if (!fileLists.includes(list)) return undefined;
-  const places = new Places(machine, { folders: [] }, new Reader());
-  return readList(list, places).fault;
 }
 
 function forgetUnused(ledger: Ledger): void {

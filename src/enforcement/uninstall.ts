@@ -3,13 +3,14 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../base/errors';
 import { canonicalPath, megabyte, readText, unlessMissing } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
+import { discover } from '../discovery/discover';
 import { editorUserFolders } from '../discovery/editor-folders';
 import { Places } from '../discovery/places';
 import { Reader } from '../discovery/reader';
 import { forgetEditor, notedEditors, notePath } from './agent-host/editors';
 import { unregister } from './agent-host/registration';
 import { readLedger, withLedger } from './ledger';
-import { unwrapAll } from './protect/wrapping';
+import { unwrap } from './protect/wrapping';
 import { removeFromShells } from './shell';
 import { undoLists } from './sync';
 
@@ -51,15 +52,37 @@ export async function uninstall(machine: Machine, extensionPath: string): Promis
     await attempt(() => unregister(join(folder, 'settings.json')));
   const isRegistered = failures.length > 0;
   await attempt(async () => failures.push(...(await undoLists(machine)).flatMap(({ fault }) => fault ?? [])));
-  await attempt(() => removeFromShells(machine, ['clients', 'path']));
-  await attempt(() => {
-    // This throws while any entry still needs the launcher.
-    unwrapAll(machine);
-    if (isRegistered) return;
+  await attempt(() => removeFromShells(machine));
+  await attempt(async () => {
+    const faults = await unwrapAll(machine);
+    failures.push(...faults);
+    // An entry or a helper that is left still needs the launcher.
+    if (faults.length > 0 || isRegistered) return;
     for (const folder of [storePath(machine, 'bin'), storePath(machine, 'lib'), notePath(machine)])
       rmSync(folder, { recursive: true, force: true });
   });
   return [...new Set(failures)];
+}
+
+/** Restores every entry that we wrapped, in any project. Returns what failed. */
+export function unwrapAll(machine: Machine): Promise<string[]> {
+  return withLedger(machine, (ledger) => {
+    const { declarations } = discover(new Places(machine, { folders: [] }, new Reader()));
+    const wrapped = declarations.filter(({ wrapperId }) => wrapperId !== undefined);
+    return [...new Set([...Object.keys(ledger.wrappings), ...wrapped.map(({ id }) => id)])].flatMap((id) => {
+      try {
+        unwrap(
+          id,
+          wrapped.filter((declaration) => declaration.id === id),
+          machine,
+          ledger,
+        );
+        return [];
+      } catch (error) {
+        return messageOf(error);
+      }
+    });
+  });
 }
 
 /** An editor keeps a removed or outdated copy for a while, and names it in `.obsolete`. */

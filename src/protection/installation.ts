@@ -42,6 +42,12 @@ export function installLauncher(machine: Machine, dist = __dirname): string {
   return launcherPath(machine);
 }
 
+/** Whether the launcher is there, and the copy of the build that it starts. */
+export function hasLauncher(machine: Machine): boolean {
+  const copy = /lib[\\/]([0-9a-f]{16})[\\/]cli\.js/.exec(readText(launcherPath(machine), megabyte) ?? '')?.[1];
+  return copy !== undefined && existsSync(storePath(machine, 'lib', copy, 'cli.js'));
+}
+
 /**
  * What a shell calls. On Windows that is never the batch file, and exists only once a console Node was found. The name
  * is not `mcp-latch.ps1`, which PowerShell would prefer on `PATH`, and to which it does not pass a `--`.

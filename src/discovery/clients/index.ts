@@ -51,6 +51,7 @@ const denyLists = clients.flatMap((client) => (client.denyList ? listOf(client, 
 /** The lists that are plain files. */
 export const fileLists = denyLists.filter(({ isEditorSetting }) => !isEditorSetting);
 export const editorList = listOf(vscodeClient, vscodeDenyList);
+export const allLists = [...fileLists, editorList].flatMap((list) => (list.fallback ? [list, list.fallback] : list));
 export const listedClients = denyLists.map(({ client }) => client);
 
 /** The programs that `exec` can start without their unapproved servers. */

@@ -3,24 +3,28 @@ import { redactText } from '../../audit/secrets';
 import { messageOf } from '../../base/errors';
 import { inert } from '../../base/visible';
 import { editorList } from '../../discovery/clients';
-import { readLedger } from '../../enforcement/ledger';
+import type { Difference } from '../../enforcement/difference';
+import type { Ledger } from '../../enforcement/ledger';
+import { reconcile, type Reconciled } from '../../enforcement/reconcile';
 import type { EditorState } from '../../enforcement/status';
-import { syncLists, undoLists, type SyncResult } from '../../enforcement/sync';
+import { undoLists, type ListsWanted } from '../../enforcement/sync';
 import { SyncLoop } from '../../enforcement/sync-loop';
 import { agentHostState } from '../agent-host/state';
 import { isMoved } from '../gate/moved';
 import type { Latch } from '../latch';
-import { announceCollisions, explainPolicyMessage } from './notices';
-import { settingLists } from './setting-lists';
+import { announceCollisions, announceDifference, explainPolicyMessage } from './notices';
+import { editorListWriter } from './setting-lists';
 import { hasServerLists, keepsLists, traitsOf } from './traits';
 
-/** Keeps the lists in step from this window, once the user has agreed to that. */
+/** Runs the reconciler from this window. */
 export class ListKeeper {
   private readonly loop = new SyncLoop(
     () => this.syncOnce(),
     (error) => this.fail(error),
   );
   private readonly toldFaults = new Set<string>();
+  /** The differences that the user has heard of and that are still there. */
+  private told = new Set<string>();
 
   constructor(
     private readonly latch: Latch,
@@ -43,7 +47,7 @@ export class ListKeeper {
   }
 
   async undo(): Promise<void> {
-    this.report(await undoLists(this.latch.machine, settingLists(this.latch)));
+    this.report(await undoLists(this.latch.machine, editorListWriter(this.latch)));
     this.onSynced();
   }
 
@@ -52,18 +56,29 @@ export class ListKeeper {
     return this.latch.isPaired ? undefined : 'This editor is not paired as an approver, so it keeps no deny list.';
   }
 
-  private async syncOnce(): Promise<SyncResult | undefined> {
-    const { latch } = this;
-    if (this.whyNoLists() !== undefined) return undefined;
-    const { isReviewed, lists } = readLedger(latch.machine);
+  private listsWanted({ isOn, isReviewed, lists }: Ledger): ListsWanted {
+    const isKept = keepsLists() && isReviewed;
     // For a gate that was moved away, the editor's own list stands in unasked, and is emptied again afterwards.
-    const standsIn = isMoved() || lists.some(({ id }) => id === editorList.id);
-    if (!isReviewed && !standsIn) return undefined;
-    const coverage = { workspace: latch.workspace(), editor: traitsOf(latch) };
-    const result = await syncLists(latch.surveyor, coverage, {
-      ofEditor: settingLists(latch),
-      ...(isReviewed ? { onlyIf: 'isReviewed' } : { onlyEditor: true }),
+    const standsIn = keepsLists() && (isMoved() || lists.some(({ id }) => id === editorList.id));
+    const writer = editorListWriter(this.latch);
+    return {
+      files: isKept ? 'keep' : isOn ? 'leave' : 'clear',
+      setting: writer && { writer, keeps: isKept || standsIn },
+    };
+  }
+
+  private async syncOnce(): Promise<Reconciled | undefined> {
+    const { latch } = this;
+    const view = latch.snapshot.value;
+    if (!view) return undefined;
+    const result = await reconcile(latch.surveyor, {
+      workspace: latch.workspace(),
+      editor: traitsOf(latch),
+      lists: (ledger) => (latch.isPaired ? this.listsWanted(ledger) : { files: 'leave' }),
+      isDry: !latch.isPaired,
+      view,
     });
+    this.announce(result.differences);
     latch.live?.alsoWatch('deny lists', result.dependsOn);
     this.report(result.lists);
     this.onSynced();
@@ -72,7 +87,16 @@ export class ListKeeper {
     return result;
   }
 
-  private report(lists: SyncResult['lists']): void {
+  private announce(differences: readonly Difference[]): void {
+    // The agent host's own code looks after its helper.
+    const current = differences.filter(({ code }) => code !== 'helper');
+    const keyOf = ({ code, id, file }: Difference): string => `${code} ${id ?? file}`;
+    const news = current.filter((difference) => difference.isRepaired ?? !this.told.has(keyOf(difference)));
+    this.told = new Set(current.filter(({ isRepaired }) => !isRepaired).map(keyOf));
+    for (const difference of news) void this.latch.attempt(() => announceDifference(this.latch, difference));
+  }
+
+  private report(lists: Reconciled['lists']): void {
     for (const { file, added, lifted, fault } of lists) {
       for (const { name } of lifted) this.latch.log(`Took "${name}" off the list in ${file}.`);
       for (const { name } of added) this.latch.log(`Put "${name}" on the list in ${file}.`);

@@ -1,9 +1,13 @@
 import * as vscode from 'vscode';
+import { UserError } from '../../base/errors';
 import { counted, inert } from '../../base/visible';
 import { editorList } from '../../discovery/clients';
 import { collisionKey, describeCollision, distinctCollisions } from '../../enforcement/collisions';
+import { describeDifference, type Difference } from '../../enforcement/difference';
 import { withLedger } from '../../enforcement/ledger';
 import type { ListOutcome } from '../../enforcement/list-update';
+import { routeOf } from '../../enforcement/protect/coverage';
+import { reconcileServers } from '../../enforcement/reconcile';
 import { liftBlocks } from '../../enforcement/sync';
 import type { Latch } from '../latch';
 
@@ -51,4 +55,24 @@ export async function explainPolicyMessage({ context }: Latch, lists: readonly L
     'Review',
   );
   if (choice) await vscode.commands.executeCommand('mcpLatch.review', first.id);
+}
+
+/** Offers the edit that the reconciler may not make unasked. */
+export async function announceDifference(latch: Latch, difference: Difference): Promise<void> {
+  const { code, id, declaration, isRepaired } = difference;
+  latch.log(describeDifference(difference, String));
+  if (isRepaired && code !== 'unprotected') return;
+  const [edit, leave] = [code === 'unprotected' ? 'Rewrite It Again' : 'Restore the Entry', 'Leave It'];
+  // A user's own entry always goes through the launcher, short of turning protection off.
+  const mayStay = code === 'unprotected' && declaration?.file === difference.file && routeOf(declaration) !== 'entry';
+  const choices = isRepaired || id === undefined ? [] : [edit, ...(mayStay ? [leave] : [])];
+  const choice = await vscode.window.showWarningMessage(describeDifference(difference, inert), ...choices);
+  const server = latch.snapshot.value?.servers.find((other) => other.declaration.id === id);
+  if (choice === undefined || id === undefined) return;
+  await latch.decide(async (decisions) => {
+    if (choice === leave && server)
+      await decisions.configure(server, () => ({ reach: 'partial' }), 'protection: partial');
+    const [{ fault } = {}] = await reconcileServers(latch.surveyor, latch.workspace(), [id]);
+    if (fault !== undefined) throw new UserError(fault);
+  });
 }

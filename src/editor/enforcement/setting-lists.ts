@@ -3,13 +3,12 @@ import { messageOf, UserError } from '../../base/errors';
 import { isArray, type Json } from '../../base/json';
 import { editorList } from '../../discovery/clients';
 import { positionsOf, type ListWriter } from '../../enforcement/list-writer';
-import type { EditorList } from '../../enforcement/sync';
 import type { Latch } from '../latch';
 import { hasServerLists } from './traits';
 
-/** VS Code's own list, where it has one. */
-export function settingLists(latch: Latch): EditorList[] {
-  return hasServerLists(latch) ? [{ list: editorList, writer: settingWriter(String(editorList.path[0])) }] : [];
+/** For VS Code's own list, where it has one. */
+export function editorListWriter(latch: Latch): ListWriter | undefined {
+  return hasServerLists(latch) ? settingWriter(String(editorList.path[0])) : undefined;
 }
 
 /** Through the settings API, which applies a change at once and reaches the local side of a remote window. */

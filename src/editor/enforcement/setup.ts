@@ -37,8 +37,8 @@ export function setupChoices(latch: Latch): SetupChoice[] {
       id: 'shell',
       label: `Check before ${heldPrograms.join(', ')} start in a terminal`,
       detail: 'Sends these commands through "mcp-latch exec", which also works while no editor is open.',
-      files: profiles.map(({ file }) => file),
-      checked: profiles.some(({ file }) => hasShellFeature(file, 'clients')),
+      files: profiles,
+      checked: profiles.some((file) => hasShellFeature(file, 'clients')),
     },
   ];
 }
@@ -67,7 +67,7 @@ export async function pickSetup(latch: Latch): Promise<string[] | undefined> {
 }
 
 export async function addToPath(latch: Latch): Promise<void> {
-  const files = shellProfiles(placesOf(latch)).map(({ file }) => visible(file));
+  const files = shellProfiles(placesOf(latch)).map(visible);
   const detail = `This adds three marked lines to:\n${files.join('\n')}`;
   if (!(await vscode.window.showInformationMessage('Put mcp-latch on PATH?', { modal: true, detail }, 'Add'))) return;
   await install(latch, 'path');

@@ -5,6 +5,8 @@ import { recordEvent } from '../../approval/history';
 import type { Assessment } from '../../approval/survey';
 import { isArray, valueAt, type Json } from '../../base/json';
 import { inert } from '../../base/visible';
+import { vscodeClient } from '../../discovery/clients/vscode';
+import { mayStart } from '../../enforcement/protect/coverage';
 import { runningChildren } from '../../gate/intercept';
 import type { Latch } from '../latch';
 import type { Gate } from './gate';
@@ -42,8 +44,9 @@ export async function stopEarlyStarters(latch: Latch, { judge, admission }: Gate
   }
 }
 
-function needsGate({ verdict, record, declaration }: Assessment): boolean {
-  return verdict.status !== 'approved' || (record?.protection !== undefined && !declaration.wrapped);
+/** Whether it was wrong of VS Code to start it past the gate. */
+function needsGate(server: Assessment): boolean {
+  return !mayStart(server, vscodeClient.id, { bypassesGate: true });
 }
 
 function lackOf({ verdict }: Assessment): string {

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { launcherPath } from '../../discovery/wrapper';
 import type { Latch } from '../latch';
 import { panelSlots, type Section } from '../panel/slots';
-import type { LapseWatch } from './lapses';
 import type { ProtectionMessage } from './messages';
 import { followNotices } from './notices';
 import type { ProtectionSection } from './section';
@@ -19,19 +18,9 @@ export function startProtection(latch: Latch): void {
   };
   panelSlots.contribute({ protection });
   followNotices(latch);
-  followLapses(latch);
 
   // An upgrade may have replaced this build, or the editor's Node.
   if (existsSync(launcherPath(latch.machine))) {
     void latch.attempt(async () => (await import('../../protection/installation')).installLauncher(latch.machine));
   }
-}
-
-function followLapses(latch: Latch): void {
-  let watch: Promise<LapseWatch> | undefined;
-  latch.snapshot.onDidChange((snapshot) => {
-    if (!snapshot?.servers.some(({ record }) => record?.protection)) return;
-    watch ??= import('./lapses').then(({ LapseWatch }) => new LapseWatch(latch));
-    watch.then((loaded) => loaded.check()).catch((error: unknown) => latch.logError(error));
-  });
 }

@@ -17,9 +17,9 @@ export async function confirmEdit(declaration: Declaration): Promise<boolean> {
 }
 
 /** Asks only if a client would otherwise start it unconfined. Undefined if the user cancels. */
-export async function chooseReach(latch: Latch, declaration: Declaration): Promise<TurnOnOptions['reach']> {
+export async function chooseReach(latch: Latch, declaration: Declaration): Promise<TurnOnOptions | undefined> {
   const missed = unstoppableClients(declaration, traitsOf(latch));
-  if (missed.length === 0) return 'partial';
+  if (missed.length === 0) return {};
 
   const canEdit = isRewritable(declaration);
   const choice = await vscode.window.showWarningMessage(
@@ -27,7 +27,7 @@ export async function chooseReach(latch: Latch, declaration: Declaration): Promi
     { modal: true, detail: canEdit ? effectOf(declaration) : `${visible(declaration.file)} is not ours to edit.` },
     ...(canEdit ? [edit, partial] : [partial]),
   );
-  return choice === edit ? 'edit config' : choice === partial ? 'partial' : undefined;
+  return choice === undefined ? undefined : { reach: choice === edit ? 'everywhere' : 'partial' };
 }
 
 function effectOf({ file, scope }: Declaration): string {

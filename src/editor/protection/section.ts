@@ -81,7 +81,12 @@ export class ProtectionSection {
           // The trial runs the entry, so it is judged again from the files as they are now.
           const survey = this.latch.surveyor.survey(server.request);
           const current = findServer(survey, server.declaration.id);
-          return this.apply(message, current, new ProtectionToggle(current, survey.places, decisions), local);
+          return this.apply(
+            message,
+            current,
+            new ProtectionToggle(current, survey.places, decisions, this.latch.surveyor),
+            local,
+          );
         });
     } catch (error) {
       if (error instanceof CannotGuard) local.cannotGuard = error.reason;
@@ -107,7 +112,7 @@ export class ProtectionSection {
     else if (message.type === 'wrap') {
       const editsConfig = editToMake(server.declaration) === undefined;
       if (!stored || (editsConfig && !(await confirmEdit(server.declaration)))) return;
-      toggle.wrap(editsConfig);
+      await toggle.extend(editsConfig ? 'everywhere' : undefined);
     } else if (message.type === 'approveTool') await toggle.approveWithheld(message.digest);
     else if (message.type === 'turnOff') {
       await toggle.turnOff();
@@ -116,10 +121,10 @@ export class ProtectionSection {
       // Before any question, so that the checkbox is drawn anew if the user cancels.
       local.isStarting = true;
       panelSlots.changed();
-      const reach = message.mode === 'confine' ? await chooseReach(this.latch, server.declaration) : 'partial';
-      const ask = reach && (await askForInputs(server));
+      const chosen = message.mode === 'confine' ? await chooseReach(this.latch, server.declaration) : {};
+      const ask = chosen && (await askForInputs(server));
       if (!ask) return;
-      await toggle.turnOn(toggle.preview({ mode: message.mode }, stored ?? local.draft), { ask, reach });
+      await toggle.turnOn(toggle.preview({ mode: message.mode }, stored ?? local.draft), { ...chosen, ask });
     }
     local.needsRestart = true;
   }

@@ -5,8 +5,8 @@ import { UnreadableFile } from '../../base/files';
 import { canonicalJson, isArray, isObject, valueAt, type Json, type JsonPath } from '../../base/json';
 import type { Document } from '../../discovery/document';
 import { parseDocument } from '../../discovery/formats';
-import { insertion, insideOf, lineEndingOf, removal, replacement, spliced } from './layout';
-import type { Addition, Splice } from './layout';
+import type { EditTarget } from './file';
+import { insertion, insideOf, lineEndingOf, removal, replacement, spliced, type Addition, type Splice } from './layout';
 
 /** One thing to take back. What we wrote is known by its digest alone, since it may hold a secret. */
 export type UndoStep =
@@ -25,17 +25,22 @@ export class ConfigDraft {
   private readonly byteOrderMark: string;
 
   constructor(
-    readonly file: string,
+    private readonly target: Pick<EditTarget, 'file' | 'focus'>,
     text: string,
   ) {
-    this.document = parseDocument(file, text);
+    this.document = this.parse(text);
     this.byteOrderMark = this.document.hasByteOrderMark ? '\uFEFF' : '';
     const [flaw] = this.document.flaws;
-    if (flaw) throw new UnreadableFile(file, flaw.message, this.document.positionAt(flaw.offset).line);
+    if (flaw) throw new UnreadableFile(target.file, flaw.message, this.document.positionAt(flaw.offset).line);
   }
 
   get text(): string {
     return this.byteOrderMark + this.document.text;
+  }
+
+  /** A copy, on which an edit can be tried. */
+  rehearsal(): ConfigDraft {
+    return new ConfigDraft(this.target, this.text);
   }
 
   get(path: JsonPath): Json | undefined {
@@ -149,8 +154,16 @@ export class ConfigDraft {
   }
 
   private rewrite(...splices: readonly Splice[]): void {
-    this.document = parseDocument(this.file, spliced(this.document.text, splices));
+    this.document = this.parse(spliced(this.document.text, splices));
     if (this.document.flaws.length > 0) this.refuse([], unsafe);
+  }
+
+  private parse(text: string): Document {
+    const { file, focus } = this.target;
+    // The neighbours of each step stay, without their members, since an edit must know where they are.
+    const keep =
+      focus && ((path: JsonPath) => path.slice(0, -1).every((step, index) => step === (focus[index] ?? step)));
+    return parseDocument(file, text, keep);
   }
 
   private source(path: JsonPath): string {
@@ -160,7 +173,7 @@ export class ConfigDraft {
 
   private refuse(path: JsonPath, why: string): never {
     const what = path.length > 0 ? `"${path.join('.')}"` : 'its top level';
-    throw new UserError(`${this.file} was left as it is: ${what} ${why}.`);
+    throw new UserError(`${this.target.file} was left as it is: ${what} ${why}.`);
   }
 }
 

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { UserError } from '../../base/errors';
 import { canonicalPath, megabyte, readText, statOf, unlessMissing } from '../../base/files';
+import type { JsonPath } from '../../base/json';
 import { replaceFile, writing } from '../../base/replace-file';
 import { isWithin } from '../../protection/sandbox/paths';
 
@@ -9,6 +10,8 @@ export interface EditTarget {
   readonly file: string;
   /** For a repository's file, the folders that a link may not lead out of. A user's own links are followed anywhere. */
   readonly within?: readonly string[];
+  /** Where the edit is. Of a large file, only the way there is then parsed. */
+  readonly focus?: JsonPath;
 }
 
 /** The file and the folders above it that did not exist before, deepest first. */

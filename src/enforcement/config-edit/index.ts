@@ -26,7 +26,7 @@ export function targetOf({ file, scope, folder }: Declaration, openFolders: read
 export function editConfig(target: EditTarget, edit: (draft: ConfigDraft) => void): Undo {
   let steps: readonly UndoStep[] = [];
   const created = rewriteFile(target, (text) => {
-    const draft = new ConfigDraft(target.file, text ?? '');
+    const draft = new ConfigDraft(target, text ?? '');
     edit(draft);
     steps = draft.steps;
     return draft.text === '' ? text : draft.text;
@@ -42,7 +42,7 @@ export function undoEdit(undo: Undo): boolean {
   let isComplete = true;
   rewriteFile(undo, (text) => {
     if (text === undefined) return undefined;
-    const draft = new ConfigDraft(undo.file, text);
+    const draft = new ConfigDraft(undo, text);
     isComplete = draft.takeBack(undo.steps);
     return draft.text === '' && undo.created.length > 0 ? undefined : draft.text;
   });

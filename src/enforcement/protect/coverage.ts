@@ -61,14 +61,14 @@ export function describeGap({ uncovered }: Coverage, { record }: Assessment, has
 export function whyHeld(
   { declaration, verdict, record }: Assessment,
   client: ClientId,
-  editor?: EditorTraits,
+  editor?: Pick<EditorTraits, 'bypassesGate'>,
 ): string | undefined {
   if (verdict.status !== 'approved') return verdict.reason;
   if (record?.protection?.mode !== 'confine' || isCovered(declaration, client, !editor?.bypassesGate)) return undefined;
   return `it is set to be confined, and ${labelOf(client)} would start it unconfined`;
 }
 
-export function mayStart(server: Assessment, client: ClientId, editor?: EditorTraits): boolean {
+export function mayStart(server: Assessment, client: ClientId, editor?: Pick<EditorTraits, 'bypassesGate'>): boolean {
   return whyHeld(server, client, editor) === undefined;
 }
 

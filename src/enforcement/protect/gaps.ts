@@ -6,10 +6,18 @@ import { isObject, valueAt, type Json, type JsonPath } from '../../base/json';
 import type { Machine } from '../../base/machine';
 import { unwrapEntry } from '../../discovery/wrapper';
 import type { Undo } from '../config-edit';
-import type { Wrapping } from './journal';
+
+/** An edit that sends a client through the launcher, kept so that it can be undone to the byte. */
+export interface Wrapping {
+  readonly kind: 'entry' | 'override';
+  readonly path: JsonPath;
+  readonly undo: Undo;
+  /** What is left out of the text in `undo`. */
+  readonly gaps?: readonly Gap[];
+}
 
 /** Where in the wrapped entry a value is. */
-export interface Gap {
+interface Gap {
   readonly path: JsonPath;
   readonly start: number;
   readonly end: number;

@@ -1,6 +1,7 @@
 import type { Decisions } from '../../approval/decisions';
 import { defaultProtection, type Protection } from '../../approval/protection';
-import type { Assessment } from '../../approval/survey';
+import type { Settings } from '../../approval/record';
+import { Surveyor, type Assessment } from '../../approval/survey';
 import { redactText } from '../../audit/secrets';
 import { messageOf, UserError } from '../../base/errors';
 import { visible } from '../../base/visible';
@@ -17,8 +18,8 @@ import { whyNoSandbox } from '../../protection/sandbox/support';
 import { changed, type SettingsChange } from '../../protection/settings';
 import { trialStart } from '../../protection/trial';
 import { withheldOf } from '../../protection/withheld';
+import { reconcileServers } from '../reconcile';
 import { isRewritable, routeOf } from './coverage';
-import { unwrap, wrap } from './wrapping';
 
 export class CannotGuard extends UserError {
   constructor(
@@ -32,7 +33,7 @@ export class CannotGuard extends UserError {
 export interface TurnOnOptions {
   readonly ask?: Ask;
   /** What the user chose for clients that only an edit of the entry can send through the launcher. */
-  readonly reach?: 'edit config' | 'partial';
+  readonly reach?: Settings['reach'];
 }
 
 /** The clients that would start a confined server directly, and that have neither a gate nor a list file to stop them. */
@@ -49,6 +50,7 @@ export class ProtectionToggle {
     private readonly server: Assessment,
     private readonly places: Places,
     private readonly decisions: Decisions,
+    private readonly surveyor: Surveyor,
   ) {}
 
   /** The settings as they would be after `change`. Nothing is stored. */
@@ -78,27 +80,19 @@ export class ProtectionToggle {
     if ('url' in start && (await usesOAuth(start).catch(unreachable)))
       throw new CannotGuard(declaration.name, oauthReason);
     const offered = await trialStart(underProtection(declaration, places, settings, start));
-    await this.store(
-      () => ({ ...settings, pinned: before?.pinned ?? offered }),
-      `protection on: ${summaryOf(settings)}`,
-    );
     if (!before) clearNotices(places.machine, declaration.id);
-    try {
-      return this.wrap(reach === 'edit config');
-    } catch (error) {
-      await this.store(() => before, 'protection not turned on');
-      throw error;
-    }
+    const protection = { ...settings, pinned: before?.pinned ?? offered };
+    return this.route({ protection, reach: reach ?? server.record?.reach }, `protection on: ${summaryOf(settings)}`);
   }
 
-  /** Wraps the entry, if it is not wrapped yet. */
-  wrap(editsConfig = false): string | undefined {
-    return wrap(this.server.declaration, this.places, editsConfig);
+  /** Wraps the entry as far as `reach` says, if it is not wrapped yet. Returns the file that it edited. */
+  extend(reach = this.server.record?.reach): Promise<string | undefined> {
+    return this.route(reach === this.server.record?.reach ? undefined : { reach }, `protection: ${reach ?? ''}`);
   }
 
   async turnOff(): Promise<void> {
-    if (this.server.record?.protection) await this.store(() => undefined, 'protection off');
-    unwrap(this.server.declaration, this.places);
+    const isOn = this.server.record?.protection !== undefined;
+    await this.route(isOn ? { protection: undefined, reach: undefined } : undefined, 'protection off');
     clearNotices(this.places.machine, this.server.declaration.id);
   }
 
@@ -122,6 +116,19 @@ export class ProtectionToggle {
       `approved: ${shown.title}`,
     );
     return shown.title;
+  }
+
+  /** The decision is stored first. If we are killed before the edit, the next `sync` or editor makes it. */
+  private async route(settings: Settings | undefined, detail: string): Promise<string | undefined> {
+    const { server, decisions } = this;
+    const { declaration, record } = server;
+    if (settings) await decisions.configure(server, () => settings, detail);
+    const [difference] = await reconcileServers(this.surveyor, this.places.workspace, [declaration.id]);
+    if (difference?.fault === undefined) return difference?.file;
+    const before = { protection: record?.protection, reach: record?.reach };
+    if (settings && difference.code === 'unprotected')
+      await decisions.configure(server, () => before, 'protection not turned on');
+    throw new UserError(difference.fault);
   }
 
   private store(change: (current: Protection | undefined) => Protection | undefined, detail: string): Promise<void> {

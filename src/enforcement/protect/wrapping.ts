@@ -1,72 +1,89 @@
 import { pathsMeantBy } from '../../approval/pins/working-folders';
 import { redactText } from '../../audit/secrets';
-import { messageOf, UserError } from '../../base/errors';
+import { UserError } from '../../base/errors';
 import { canonicalPath } from '../../base/files';
 import { canonicalJson, isArray, isObject, type Json, type JsonObject, type JsonPath } from '../../base/json';
 import type { Machine } from '../../base/machine';
 import { visible } from '../../base/visible';
-import { overridePlace } from '../../discovery/clients/claude-code/files';
+import { without } from '../../base/without';
 import type { Declaration } from '../../discovery/model';
 import type { Places } from '../../discovery/places';
 import { overrideEntry, unwrapEntry, wrapEntry } from '../../discovery/wrapper';
 import { installLauncher } from '../../protection/installation';
 import { isWithin } from '../../protection/sandbox/paths';
-import { editConfig, undoEdit, type Undo } from '../config-edit';
-import { ConfigDraft } from '../config-edit/draft';
-import { isRewritable, loaderVariableOf, routeOf } from './coverage';
-import { filled, withGaps } from './gaps';
-import { editsInForce, idsWithJournal, readJournal, writeJournal, type Wrapping } from './journal';
+import { editConfig, undoEdit, type ConfigDraft, type Undo } from '../config-edit';
+import type { Ledger } from '../ledger';
+import { isRewritable, loaderVariableOf, overridingClient } from './coverage';
+import { filled, withGaps, type Wrapping } from './gaps';
 
 export const keepUncommitted = 'Do not commit that edit: it names a path in your home.';
 
-/**
- * Makes the server's other clients start it through the launcher, where they can be made to. Only with `editsConfig`
- * is a file of a repository or of VS Code touched. Returns the file edited.
- */
-export function wrap(declaration: Declaration, places: Places, editsConfig = false): string | undefined {
+/** Rewrites the entry, or shadows it with one of the user's. The ledger is saved first, since a kill may come between. */
+export function wrap(
+  declaration: Declaration,
+  route: Wrapping['kind'],
+  places: Places,
+  ledger: Ledger,
+  save: () => void,
+): void {
   const { machine } = places;
-  const route = editsConfig ? 'entry' : routeOf(declaration);
-  if (route === undefined || (route === 'override' && declaration.wrapped)) return undefined;
+  const { id, name, wrapperId } = declaration;
   const obstacle = route === 'entry' ? whyNotInPlace(declaration, places) : undefined;
   if (obstacle !== undefined) throw new UserError(obstacle);
-  // The journal would hold the name, as part of the entry's path.
-  if (redactText(declaration.name) !== declaration.name)
+  // The ledger would hold the name, as part of the entry's path.
+  if (redactText(name) !== name)
     throw new UserError("The server's name looks like a secret, which is never stored. Rename it first.");
   installLauncher(machine);
-  const wrapping = route === 'entry' ? wrapInPlace(declaration, machine) : addOverride(declaration, places);
-  if (wrapping.undo.steps.length === 0) return undefined;
-  writeJournal(machine, declaration.id, [...editsInForce(machine, declaration), wrapping]);
-  return wrapping.undo.file;
-}
 
-/** Restores the entry. A wrapped entry holds all that this takes; the journal only makes it exact to the byte. */
-export function unwrap(declaration: Declaration, places: Places): void {
-  const { id, file, path, wrapped, scope } = declaration;
-  const { machine } = places;
-  undoJournal(machine, id);
-  if (wrapped && scope !== 'workspace') editConfig({ file }, (draft) => restoreEntry(draft, path, machine));
-  if (routeOf(declaration) === 'override') {
-    const override = overridePlace(declaration, places);
-    editConfig({ file: override.file }, (draft) => removeOverride(draft, override.path, machine, id));
-  }
-}
-
-/** Restores every entry that we wrapped, in any project. One that fails does not stop the others, and is thrown last. */
-export function unwrapAll(machine: Machine): void {
-  const failures = idsWithJournal(machine).flatMap((id) => {
-    try {
-      undoJournal(machine, id);
-      return [];
-    } catch (error) {
-      return [messageOf(error)];
-    }
+  const earlier = (ledger.wrappings[id] ?? []).filter(({ kind }) => kind !== route);
+  const { file, path } = placeOf(declaration, route, places);
+  const note = (undo: Undo, written: Json | undefined): void => {
+    const wrapping = { kind: route, path, undo };
+    ledger.wrappings[id] = [...earlier, route === 'entry' ? withGaps(wrapping, written, machine) : wrapping];
+    save();
+  };
+  let written: Json | undefined;
+  const undo = editConfig({ file, focus: path }, (draft) => {
+    if (route === 'override') addOverride(draft, path, declaration, machine);
+    else wrapInPlace(draft, declaration, machine);
+    // Taking back the change of an id would leave the wrapper on.
+    note({ file, steps: wrapperId === undefined ? draft.steps : [], created: [] }, (written = draft.get(path)));
   });
-  if (failures.length > 0) throw new UserError(failures.join('\n'));
+  if (undo.created.length > 0) note(undo, written);
+}
+
+export function placeOf(
+  declaration: Declaration,
+  route: Wrapping['kind'],
+  places: Places,
+): Pick<Declaration, 'file' | 'path'> {
+  return (
+    (route === 'override' ? overridingClient(declaration)?.overridePlace?.(declaration, places) : undefined) ??
+    declaration
+  );
+}
+
+/** Takes back the edits for one id. A wrapped entry holds all that this takes; the ledger only makes it exact to the byte. */
+export function unwrap(id: string, found: readonly Declaration[], machine: Machine, ledger: Ledger): void {
+  for (const wrapping of ledger.wrappings[id]?.toReversed() ?? []) {
+    const { kind, path } = wrapping;
+    const undo = { ...wrapping.undo, focus: path };
+    if (kind === 'override') undoEdit(undo);
+    else editConfig(undo, (draft) => restoreEntry(draft, path, machine, filled(wrapping, draft.get(path))));
+  }
+  for (const { file, path } of found) {
+    editConfig({ file, focus: path }, (draft) => {
+      if (isSame(draft.get(path), overrideEntry(machine, id))) draft.remove(path.slice(0, -1), path.slice(-1));
+      else restoreEntry(draft, path, machine);
+    });
+  }
+  ledger.wrappings = without(ledger.wrappings, [id]);
+  ledger.moved = without(ledger.moved, [id]);
 }
 
 function whyNotInPlace(declaration: Declaration, places: Places): string | undefined {
-  const { file, folder, launch, scope, wrapped } = declaration;
-  if (!wrapped && !isRewritable(declaration))
+  const { file, folder, launch, scope } = declaration;
+  if (!isRewritable(declaration))
     return `${visible(file)} is a plugin's, an agent's or an administrator's, and is not edited.`;
   const loader = loaderVariableOf(declaration);
   if (loader !== undefined)
@@ -77,55 +94,33 @@ function whyNotInPlace(declaration: Declaration, places: Places): string | undef
     : undefined;
 }
 
-function wrapInPlace({ id, file, path, name, launch }: Declaration, machine: Machine): Wrapping {
-  let wrapped: JsonObject | undefined;
-  const undo = editConfig({ file }, (draft) => {
-    const written = draft.get(path);
-    wrapped = isObject(written) ? wrapEntry(machine, id, written) : undefined;
-    if (!isObject(written) || !wrapped)
-      throw new UserError(`The entry of "${visible(name)}" is written in a form that cannot be wrapped.`);
-    if (launch.transport === 'stdio' || unwrapEntry(machine, written)) {
-      reshape(draft, path, wrapped);
-      return;
-    }
-    if (canReplace(draft, path, wrapped, machine)) draft.set(path, wrapped);
-    else reshape(draft, path, wrapped);
-  });
-  return withGaps({ kind: 'entry', path, undo }, wrapped, machine);
+function wrapInPlace(draft: ConfigDraft, { id, path, name, launch }: Declaration, machine: Machine): void {
+  const written = draft.get(path);
+  const wrapped = isObject(written) ? wrapEntry(machine, id, written) : undefined;
+  if (!isObject(written) || !wrapped)
+    throw new UserError(`The entry of "${visible(name)}" is written in a form that cannot be wrapped.`);
+  const isPlainRemote = launch.transport !== 'stdio' && !unwrapEntry(machine, written);
+  if (isPlainRemote && canReplace(draft, path, wrapped, machine)) draft.set(path, wrapped);
+  else reshape(draft, path, wrapped);
 }
 
 /** Replacing the whole entry can be undone exactly, but is refused if that would mean storing a secret. */
-function canReplace({ file, text }: ConfigDraft, path: JsonPath, wrapped: JsonObject, machine: Machine): boolean {
+function canReplace(draft: ConfigDraft, path: JsonPath, wrapped: JsonObject, machine: Machine): boolean {
   return succeeds(() => {
-    const rehearsal = new ConfigDraft(file, text);
+    const rehearsal = draft.rehearsal();
     rehearsal.set(path, wrapped);
-    const undo = { file, steps: rehearsal.steps, created: [] };
+    const undo = { file: '', steps: rehearsal.steps, created: [] };
     rehearsal.takeBack(filled(withGaps({ kind: 'entry', path, undo }, wrapped, machine), wrapped).steps);
-    return rehearsal.text === text;
+    return rehearsal.text === draft.text;
   });
 }
 
-function addOverride(declaration: Declaration, places: Places): Wrapping {
-  const { file, path } = overridePlace(declaration, places);
-  const override = overrideEntry(places.machine, declaration.id);
-  const undo = editConfig({ file }, (draft) => {
-    if (draft.get(path) === undefined) draft.set(path, override);
-    else if (!isSame(draft.get(path), override)) {
-      throw new UserError(
-        `${visible(file)} already has a "${visible(declaration.name)}" for this project. Claude Code starts that one.`,
-      );
-    }
-  });
-  return { kind: 'override', path, undo };
-}
-
-function undoJournal(machine: Machine, id: string): void {
-  for (const wrapping of readJournal(machine, id).toReversed()) {
-    const { kind, path, undo } = wrapping;
-    if (kind === 'override') undoEdit(undo);
-    else editConfig(undo, (draft) => restoreEntry(draft, path, machine, filled(wrapping, draft.get(path))));
-  }
-  writeJournal(machine, id, []);
+function addOverride(draft: ConfigDraft, path: JsonPath, { id, name }: Declaration, machine: Machine): void {
+  if (draft.get(path) !== undefined)
+    throw new UserError(
+      `You already have a "${visible(name)}" of your own for this project, which starts in its place.`,
+    );
+  draft.set(path, overrideEntry(machine, id));
 }
 
 function restoreEntry(draft: ConfigDraft, path: JsonPath, machine: Machine, undo?: Undo): void {
@@ -133,16 +128,12 @@ function restoreEntry(draft: ConfigDraft, path: JsonPath, machine: Machine, undo
   const real = isObject(written) ? unwrapEntry(machine, written)?.entry : undefined;
   if (!real) return;
   // The journal is believed only if it leads to what the entry itself says, edits of the user's included.
-  const rehearsal = new ConfigDraft(draft.file, draft.text);
+  const rehearsal = draft.rehearsal();
   const withArgs = (entry: Json | undefined): Json | undefined => (isObject(entry) ? { args: [], ...entry } : entry);
   const isExact =
     undo && succeeds(() => rehearsal.takeBack(undo.steps)) && isSame(withArgs(rehearsal.get(path)), withArgs(real));
   if (isExact) draft.takeBack(undo.steps);
   else reshape(draft, path, real);
-}
-
-function removeOverride(draft: ConfigDraft, path: JsonPath, machine: Machine, id: string): void {
-  if (isSame(draft.get(path), overrideEntry(machine, id))) draft.remove(path.slice(0, -1), path.slice(-1));
 }
 
 /** Turns the value at `path` into `wanted` with the smallest edits, which keeps the comments inside it. */

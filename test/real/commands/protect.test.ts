@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { unwrapAll } from '../../../src/enforcement/protect/wrapping';
+import { unwrapAll } from '../../../src/enforcement/uninstall';
 import { Scratch } from '../../support/scratch';
 import { contentsOf } from '../../unit/faults/support';
 
@@ -87,11 +87,11 @@ describe('mcp-latch protect and run', () => {
     assert.equal(read(), before);
   });
 
-  it("leave a repository's file alone, and say which clients that leaves out", () => {
+  it("leave a repository's file alone, and say which clients that leaves out", async () => {
     const { scratch, read, before, protect } = setUp('.mcp.json', (entry) => `{"mcpServers":{"a":${entry}}}`);
     assert.match(protect('--limits-only').stdout, /Applies in .*Claude Code.*\n.*NOT in .*Copilot/);
     assert.deepEqual([read(), scratch.scan().servers.length], [before, 1]);
-    unwrapAll(scratch.machine);
+    assert.deepEqual(await unwrapAll(scratch.machine), []);
     assert.equal(existsSync(scratch.path('~/.claude.json')), false);
   });
 

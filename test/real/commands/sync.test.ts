@@ -186,9 +186,11 @@ describe('sync', () => {
     declare({ a: server('a') });
     sync();
     scratch.write('~/.mcp-latch/enforcement.json', '{');
-    declare({ b: server('b') });
+    declare({ a: server('a'), b: server('b') });
     assert.match(sync(), /damaged/);
     assert.equal(json(claude).deniedMcpServers.length, 2);
+    sync('--undo');
+    assert.deepEqual(json(claude), {});
   });
 
   it('follows configs, trust and the client’s own writes with --watch, and leaves its entries behind', async () => {

@@ -153,7 +153,7 @@ describe('uninstalling', () => {
     scratch.write('~/.bash_profile', '');
     installLauncher(machine, dirname(cliPath));
     const profiles = shellProfiles(surveyOf(scratch).places);
-    const shellFile = profiles[0].file;
+    const shellFile = profiles[0];
     const before = read(shellFile);
     for (const feature of ['clients', 'path', 'clients'] as const) await addToShells(machine, profiles, feature);
     assert.equal(read(shellFile).match(/>>> mcp-latch/g).length, 2);

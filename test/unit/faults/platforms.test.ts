@@ -54,7 +54,7 @@ describe('on Windows', () => {
 
 describe('on macOS', () => {
   it('the start-up file is one that a login shell reads', () => {
-    const filesFor = (SHELL: string) => profilesOf({ ...mac, env: { SHELL } }).map(({ file }) => file);
+    const filesFor = (SHELL: string) => profilesOf({ ...mac, env: { SHELL } });
     assert.deepEqual(['/bin/zsh', '/bin/bash'].map(filesFor), [[`${mac.home}/.zshrc`], [`${mac.home}/.bash_profile`]]);
   });
 

@@ -6,7 +6,8 @@ import { readHistory, recordEvent } from '../../../src/approval/history';
 import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
 import { UserError } from '../../../src/base/errors';
-import { syncLists, undoLists } from '../../../src/enforcement/sync';
+import { reconcile } from '../../../src/enforcement/reconcile';
+import { undoLists } from '../../../src/enforcement/sync';
 import { assessAll } from '../../support/looking';
 import { Marker } from '../../support/marker';
 import { recordFile } from '../../support/records';
@@ -31,7 +32,7 @@ class Case extends Scratch {
     return this;
   }
 
-  sync = () => syncLists(this.surveyor, { workspace: this.workspace });
+  sync = () => reconcile(this.surveyor, { workspace: this.workspace, lists: () => ({ files: 'keep' }) });
   read = (file: string) => readFileSync(this.path(file), 'utf8');
   statuses = () => assessAll(this).map(({ verdict }) => verdict.status);
 

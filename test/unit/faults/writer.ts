@@ -8,7 +8,9 @@ import { Store } from '../../../src/approval/store';
 import { Surveyor } from '../../../src/approval/survey';
 import { thisMachine } from '../../../src/base/machine';
 import { editConfig } from '../../../src/enforcement/config-edit';
-import { syncLists, undoLists } from '../../../src/enforcement/sync';
+import { reconcile } from '../../../src/enforcement/reconcile';
+import { undoLists } from '../../../src/enforcement/sync';
+import { dieAt } from '../../support/die-at.cjs';
 
 export interface Step {
   readonly action: 'approve' | 'dismiss' | 'edit' | 'sync' | 'undo';
@@ -26,19 +28,6 @@ export interface Job {
 }
 
 const { writeSync } = fs;
-
-function dieAt(calls: number) {
-  const changing = 'appendFile chmod fsync ftruncate mkdir rename rm rmdir write writeFile'.split(' ');
-  for (const name of changing.map((verb) => `${verb}Sync`)) {
-    const original = fs[name];
-    fs[name] = (...args) => {
-      if (--calls !== 0) return original(...args);
-      // These take several system calls, so the end can come in their middle.
-      if (name.endsWith('FileSync')) original(args[0], args[1].slice(0, args[1].length / 2), args[2]);
-      process.kill(process.pid, 'SIGKILL');
-    };
-  }
-}
 
 function editorIdentity() {
   const signer = new Signer(newPrivateKey());
@@ -64,7 +53,7 @@ async function work({ steps, killAt, asEditor }: Job) {
       dismiss: () => decisions.dismiss(server(), { rule: 'shell-command', message: text }, 'known'),
       edit: () =>
         editConfig({ file: `${folder}/.mcp.json` }, (draft) => draft.set(['mcpServers', name, 'args'], [text])),
-      sync: () => syncLists(surveyor, { workspace }),
+      sync: () => reconcile(surveyor, { workspace, lists: () => ({ files: 'keep' }) }),
       undo: () => undoLists(machine),
     };
     await actions[action]();
