@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { decidedInProject } from '../approval/lookup';
 import { counted, inert } from '../base/visible';
+import { reconcileServers } from '../enforcement/reconcile';
 import { groupsOf } from '../presentation/groups';
 import type { Latch } from './latch';
 
@@ -38,6 +39,9 @@ export async function confirmAndReset(latch: Latch, ids: readonly string[]): Pro
   const question = `Forget your decisions on ${counted(ids.length, 'MCP server')}?`;
   const detail =
     'Approvals, denials and protection settings are forgotten. A running server is stopped, and you are asked before it starts again.';
-  if (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Reset'))
-    await latch.decide((decisions) => decisions.reset(ids));
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Reset'))) return;
+  await latch.decide(async (decisions) => {
+    await decisions.reset(ids);
+    await reconcileServers(latch.surveyor, latch.workspace(), ids);
+  });
 }

@@ -43,7 +43,7 @@ export function withoutFolders({ workspace: { editorUserFolder, moved }, editor 
 
 /** Neither an administrator's denial nor a confinement gives way to a namesake. */
 function isLiftable({ verdict }: Assessment): boolean {
-  return verdict.status !== 'approved' && verdict.cause?.code !== 'denied-by-administrator';
+  return verdict.status !== 'approved' && verdict.cause.code !== 'denied-by-administrator';
 }
 
 /** Says what each list should hold. Whether a server is approved is `Survey.assess`'s word alone. */

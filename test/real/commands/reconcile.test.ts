@@ -181,7 +181,7 @@ describe('what MCP Latch writes outside its store', () => {
       display: `prompt ${index}`.repeat(8),
       pastedContents: {},
     }));
-    const projects = Object.fromEntries(Array.from({ length: 2200 }, (_, index) => [`/project/${index}`, { history }]));
+    const projects = Object.fromEntries(Array.from({ length: 2900 }, (_, index) => [`/project/${index}`, { history }]));
     home.write(claudeState, { projects });
     const before = home.text(claudeState);
     assert(before.length > 35e6);
