@@ -1,17 +1,14 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { withLedger } from '../../../src/enforcement/ledger';
 import { eventually, useEditor } from '../../support/editor';
+import { notificationsAtRest } from '../../support/editor/quiet';
 import { Marker } from '../../support/marker';
 import { approversOf, pair } from '../../support/pairing';
 import { badRecords, listApprover, recordFile, serverNamed, stranger } from '../../support/records';
 import { Scratch } from '../../support/scratch';
 import { PanelView } from '../panel/panel';
-
-// Longer than the editor waits before it speaks of approvers.
-const quietMs = 4000;
 
 describe('approvers in a real editor', function () {
   this.bail(true);
@@ -63,10 +60,10 @@ describe('approvers in a real editor', function () {
     for (const text of picks) await editor.pick(text);
   }
   async function assertQuiet() {
-    await sleep(quietMs);
+    const notifications = await notificationsAtRest(editor, scratch);
     assert.deepEqual(await editor.dialogs(), []);
     assert.deepEqual(
-      (await editor.notifications()).filter((text) => /approver/i.test(text)),
+      notifications.filter((text) => /approver/i.test(text)),
       [],
     );
   }
@@ -198,7 +195,7 @@ describe('approvers in a real editor', function () {
     await declare('third');
     await (await panel.open()).frame.getByText('Pair This Editor').waitFor();
     await editor.screenshot('approvers banner');
-    await sleep(quietMs);
+    await notificationsAtRest(editor, scratch);
     assert.ok(!hasDenyList());
   });
 

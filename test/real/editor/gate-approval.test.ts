@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually } from '../../support/editor';
+import { eventually, eventuallyPasses } from '../../support/editor';
 import { config, GateFixture, handshakes } from './gate-fixture';
 import { readHistory } from '../../../src/approval/history';
 
@@ -65,7 +65,7 @@ describe('approving a server in VS Code', () => {
 
     const logs = join(editor.userFolder, '../logs');
     const isOurs = (file) => file.endsWith('MCP Latch.log');
-    await eventually(() => {
+    await eventuallyPasses(() => {
       const files = readdirSync(logs, { recursive: true, encoding: 'utf8' }).filter(isOurs);
       const log = files.map((file) => readFileSync(join(logs, file), 'utf8')).join('');
       assert.match(log, /"logged •+" blocked[^]*"logged •+" allowed/);
@@ -224,13 +224,13 @@ describe('approving a server in VS Code', () => {
     assert(dialog.text.includes(copy) && dialog.text.includes(scratch.path(config)), dialog.text);
     await dialog.click('Approve');
     const twins = () => scratch.scan().servers.flatMap(({ name, status }) => (name === 'twin' ? status : []));
-    await eventually(() => assert.deepEqual(twins(), ['approved', 'approved']));
+    await eventuallyPasses(() => assert.deepEqual(twins(), ['approved', 'approved']));
 
     await editor.palette('MCP Latch: Reset Approvals');
     await eventually(async () => (await editor.choices()).filter((row) => row.includes('twin')).length === 1);
     await editor.pick('twin');
     await (await editor.dialog('Forget')).click('Reset');
-    await eventually(() => assert.deepEqual(twins(), ['new', 'new']));
+    await eventuallyPasses(() => assert.deepEqual(twins(), ['new', 'new']));
     rmSync(copy);
   });
 

@@ -1,12 +1,14 @@
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { readHistory } from '../../../src/approval/history';
-import { type Editor, type EditorOptions, eventually, useEditor } from '../../support/editor';
+import { type Editor, type EditorOptions, eventually, eventuallyPasses, useEditor } from '../../support/editor';
+import { notificationsAtRest } from '../../support/editor/quiet';
 import { Marker } from '../../support/marker';
 import { pair } from '../../support/pairing';
 import { Scratch } from '../../support/scratch';
 
 export const config = '.vscode/mcp.json';
+
+const asksForReview = (text: string) => /^Review .*MCP server/.test(text);
 
 /** Call inside `describe`: an editor on a project that always has an approved control server. */
 export class GateFixture {
@@ -63,7 +65,7 @@ export class GateFixture {
     await this.editor.stopServer(name);
     const before = handshakes(marker);
     await this.editor.startServer(name);
-    await eventually(async () => {
+    await eventuallyPasses(async () => {
       if (handshakes(marker) > before) return;
       const { state, message = '' } = await this.editor.server(name);
       assert.fail(`${name} is ${state}. ${message} ${await this.editor.dialogs()}`);
@@ -82,7 +84,7 @@ export class GateFixture {
 
   /** Waits until VS Code shows that we refused a server, and why. */
   async refusal(name: string, reason = /./) {
-    await eventually(async () => {
+    await eventuallyPasses(async () => {
       const { message } = await this.editor.server(name, 'error');
       assert.match(message, /MCP Latch blocked/);
       assert.match(message, reason);
@@ -113,15 +115,14 @@ export class GateFixture {
     });
   }
 
-  /** Waits past the two quiet seconds, and shows that we asked nothing. */
+  /** Shows that we asked nothing. */
   async assertQuiet() {
-    await sleep(3000);
-    assert.deepEqual(await this.editor.dialogs(), []);
-    assert.deepEqual(await this.reviewNotifications(), []);
+    const notifications = await notificationsAtRest(this.editor, this.scratch);
+    assert.deepEqual([...(await this.editor.dialogs()), ...notifications.filter(asksForReview)], []);
   }
 
   async reviewNotifications() {
-    return (await this.editor.notifications()).filter((text) => /^Review .*MCP server/.test(text));
+    return (await this.editor.notifications()).filter(asksForReview);
   }
 
   private blocks() {

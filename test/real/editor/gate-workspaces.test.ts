@@ -152,7 +152,7 @@ describe('the launch gate across files and workspaces', () => {
     await gate.declareApproved({ cloned: marker.entry() });
     cpSync(scratch.path('.vscode'), scratch.folder('clone/.vscode'), { recursive: true });
     await editor.open(scratch.folder('clone'));
-    const dialog = await editor.dialog('You already decided on 2 of them');
+    const dialog = await editor.dialog('You already decided on 2 identical servers');
     await editor.screenshot('dialog reuse');
     await dialog.click('Reuse Decisions');
     await editor.statusBar(/MCP: blocking\n/);

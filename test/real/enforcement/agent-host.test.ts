@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { agentHostRuntime, copilot } from '../../support/clients';
 import { Project } from '../../support/clients/project';
-import { eventually, useEditor } from '../../support/editor';
+import { eventually, eventuallyPasses, useEditor } from '../../support/editor';
 import { pair } from '../../support/pairing';
 
 const helperSetting = 'chat.agentHost.copilot.policyHelper';
@@ -50,7 +50,7 @@ describe("the policy helper that VS Code 1.151 gets, on its agent host's runtime
       const before = settings()[helperSetting];
       declare({ fresh: entry('fresh') });
       // VS Code restarts its runtime for this, and so asks again for the chats that are open.
-      await eventually(() => assert.notDeepEqual(settings()[helperSetting], before));
+      await eventuallyPasses(() => assert.notDeepEqual(settings()[helperSetting], before));
       await chat(all);
       const dialog = await editor.dialog('"fresh"');
       await editor.screenshot('agent host review');

@@ -6,7 +6,7 @@ import { parse } from 'jsonc-parser';
 import manifest from '../../../package.json';
 import { withLedger } from '../../../src/enforcement/ledger';
 import { agentHostRuntime, runClient } from '../../support/clients';
-import { eventually, useEditor } from '../../support/editor';
+import { eventually, eventuallyPasses, useEditor } from '../../support/editor';
 import { Marker } from '../../support/marker';
 import { pair } from '../../support/pairing';
 import { Scratch } from '../../support/scratch';
@@ -109,7 +109,7 @@ describe('the lists, kept by VS Code 1.151', () => {
     await panel.getByText('start in a terminal').click();
     await editor.screenshot('enforcement set-up');
     await panel.getByText('Apply', { exact: true }).click();
-    await eventually(() => assert.deepEqual(userSettings()['chat.mcp.deniedServers'], [{ serverName: 'sly' }]));
+    await eventuallyPasses(() => assert.deepEqual(userSettings()['chat.mcp.deniedServers'], [{ serverName: 'sly' }]));
     await editor.notification("your organization's policy");
     await eventually(() => readFileSync(scratch.path('~/.bashrc'), 'utf8').includes('exec -- claude'));
   });
@@ -131,7 +131,7 @@ describe('the lists, kept by VS Code 1.151', () => {
   it("covers .mcp.json in Claude Code's and Copilot's lists with neither installed, and leaves a plain entry to the gate", async () => {
     declare({ plain: plain.entry() });
     scratch.write('.mcp.json', { mcpServers: { shared: shared.entry(), twin: shared.entry('twin') } });
-    await eventually(() => assert.deepEqual(copilotList(), ['shared', 'twin']));
+    await eventuallyPasses(() => assert.deepEqual(copilotList(), ['shared', 'twin']));
     assert.equal(read('~/.claude/settings.json').deniedMcpServers.length, 2);
     assert.equal(userSettings()['chat.mcp.deniedServers'], undefined);
   });
@@ -170,7 +170,7 @@ describe('the lists, kept by VS Code 1.151', () => {
     await editor.loaded({ control: read('.vscode/mcp.json').servers.control });
     await editor.startServer('control');
     // The first process in a sandbox is its init.
-    await eventually(() =>
+    await eventuallyPasses(() =>
       assert.deepEqual(
         control.starts.slice(starts).map(({ pid }) => pid),
         [2],
@@ -199,7 +199,7 @@ describe('the lists, kept by VS Code 1.151', () => {
     const notice = await editor.notification(/Blocking "twin" in .*mcp\.json by name also stops the approved "twin"/);
     await editor.screenshot('enforcement collision');
     await notice.click('Lift the Block');
-    await eventually(() => assert.deepEqual(copilotList(), ['shared']));
+    await eventuallyPasses(() => assert.deepEqual(copilotList(), ['shared']));
   });
 
   it('disables a server of a client with no list in its config, and enables it again to the byte', async () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { eventually, useEditor } from '../../support/editor';
+import { eventually, eventuallyPasses, useEditor } from '../../support/editor';
 import { pair } from '../../support/pairing';
 import { Scratch } from '../../support/scratch';
 import { cancelOpeningDialog, PanelView, stored, themes } from './panel';
@@ -48,7 +48,7 @@ describe('the panel for everyone', () => {
 
   describe('by keyboard alone', () => {
     const press = (key: string) => editor.page.keyboard.press(key);
-    const focusIs = (text: RegExp) => eventually(async () => assert.match(await panel.focused(), text));
+    const focusIs = (text: RegExp) => eventuallyPasses(async () => assert.match(await panel.focused(), text));
     const activate = (name: string | RegExp) => panel.tabTo(name).then(() => press('Enter'));
     async function palette(title: string) {
       await press('F1');
@@ -145,7 +145,7 @@ describe('the panel for everyone', () => {
       const key = JSON.stringify(name);
       scratch.write('.cursor/mcp.json', `{ "mcpServers": { ${key}: { "command": "a" }, ${key}: { "command": "b" } } }`);
       await panel.list();
-      await eventually(async () => assert((await panel.text('.notice-error')).includes(shownName)));
+      await eventuallyPasses(async () => assert((await panel.text('.notice-error')).includes(shownName)));
       assert.equal(await foreignElements(), 0);
       assert.deepEqual(await panel.violations(), []);
       await editor.screenshot('panel hostile list');

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { eventually, useEditor } from '../../support/editor';
+import { eventually, eventuallyPasses, useEditor } from '../../support/editor';
 import { Marker } from '../../support/marker';
 import { pair } from '../../support/pairing';
 import { Scratch } from '../../support/scratch';
@@ -34,7 +34,7 @@ describe('deciding in the panel', () => {
 
   it('counts what needs a decision on the shield before the panel has been opened', async () => {
     const shield = editor.page.locator('.activitybar .action-item', { has: editor.page.getByLabel(/^MCP Latch/) });
-    await eventually(async () => assert.equal(await shield.locator('.badge-content').innerText(), '4'));
+    await eventuallyPasses(async () => assert.equal(await shield.locator('.badge-content').innerText(), '4'));
     await shield.click();
     await panel.find('list');
   });
@@ -42,7 +42,7 @@ describe('deciding in the panel', () => {
   it('jumps from a row to its line, where a code lens and a diagnostic lead back to its review', async () => {
     const { line } = scratch.scan().servers.find(({ name }) => name === 'tracker');
     await panel.row('tracker').getByText(`.vscode/mcp.json:${line}`).click();
-    await eventually(async () =>
+    await eventuallyPasses(async () =>
       assert.equal(await editor.evaluate((vscode) => vscode.window.activeTextEditor?.selection.start.line), line - 1),
     );
     const marked = () =>
@@ -52,7 +52,9 @@ describe('deciding in the panel', () => {
           .filter(({ message }) => message.includes('needs your review'))
           .map(({ range }) => vscode.window.activeTextEditor.document.getText(range)),
       );
-    await eventually(async () => assert.deepEqual(await marked(), ['"files"', '"tracker"', '"shared"', '"script"']));
+    await eventuallyPasses(async () =>
+      assert.deepEqual(await marked(), ['"files"', '"tracker"', '"shared"', '"script"']),
+    );
     await editor.page.getByText('Review new server').first().click();
     await panel.shows(/^files$/, 'h1');
   });
@@ -129,7 +131,7 @@ describe('deciding in the panel', () => {
   it('copies the command, quoted for a shell', async () => {
     await editor.page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     await panel.click('Copy command');
-    await eventually(async () =>
+    await eventuallyPasses(async () =>
       assert.equal(await editor.evaluate((vscode) => vscode.env.clipboard.readText()), `shared 'two words' 'it'\\''s'`),
     );
   });
@@ -163,7 +165,9 @@ describe('deciding in the panel', () => {
     await panel.list();
     scratch.approve('script');
     scratch.write('server.js', '// two');
-    await eventually(async () => assert.match(await panel.row('script').innerText(), /Approved[^]*script changed/));
+    await eventuallyPasses(async () =>
+      assert.match(await panel.row('script').innerText(), /Approved[^]*script changed/),
+    );
     await editor.begin('mcpLatch.openSettings');
     await editor.pick(/^script/);
     await panel.checkbox('Hold for review when server.js changes').click();
@@ -178,12 +182,12 @@ describe('deciding in the panel', () => {
     const secondPanel = await new PanelView(second).open();
     await secondPanel.server('other');
     await secondPanel.click('Deny');
-    await eventually(async () => assert.match(await panel.row('other').innerText(), /Denied/));
+    await eventuallyPasses(async () => assert.match(await panel.row('other').innerText(), /Denied/));
     await second.close();
   });
 
   it('filters by text, status and client', async () => {
-    const lists = (...names) => eventually(async () => assert.deepEqual(await panel.names(), names));
+    const lists = (...names) => eventuallyPasses(async () => assert.deepEqual(await panel.names(), names));
     await lists('script', 'tracker', 'files', 'shared', 'other');
     await panel.frame.getByLabel('Filter servers').fill('SERVER.JS node');
     await lists('script');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
-import { eventually, useEditor } from '../../support/editor';
+import { eventuallyPasses, useEditor } from '../../support/editor';
 import { Scratch } from '../../support/scratch';
 import { PanelView } from './panel';
 
@@ -36,7 +36,7 @@ describe('the first review', () => {
     await panel.checkbox('late').waitFor();
     await panel.checkbox('tool-17').click();
     await panel.click('Approve 17 Servers');
-    await eventually(() => assert.deepEqual(withStatus('new'), ['tool-17', 'piped', 'hooked', 'late']));
+    await eventuallyPasses(() => assert.deepEqual(withStatus('new'), ['tool-17', 'piped', 'hooked', 'late']));
     assert.equal(withStatus('approved').length, 18);
   });
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, useEditor } from '../../support/editor';
+import { eventually, eventuallyPasses, useEditor } from '../../support/editor';
 import { Marker } from '../../support/marker';
 import { readRecord, writeRecord } from '../../support/records';
 import { Scratch } from '../../support/scratch';
@@ -29,7 +29,7 @@ describe('a machine with no servers, and Import from IDE Config', () => {
 
   it('has a walkthrough of three steps', async () => {
     const steps = editor.page.locator('.getting-started-step .step-title');
-    await eventually(
+    await eventuallyPasses(
       async () => {
         await editor.command('workbench.action.openWalkthrough', 'mcp-latch.mcp-latch#start');
         assert.deepEqual(await steps.allInnerTexts(), ['Review your servers', 'Catch a change', 'Confine a server']);
@@ -90,7 +90,7 @@ describe('a machine with no servers, and Import from IDE Config', () => {
     await editor.reload();
     await editor.statusBar('MCP: blocking');
     await editor.startServer(editor.userServerId('greeter'));
-    await eventually(() => assert.equal(marker.starts[0]?.env.MARKER_GREETING, 'hello'));
+    await eventuallyPasses(() => assert.equal(marker.starts[0]?.env.MARKER_GREETING, 'hello'));
   });
 
   describe('a password that nothing marks as one', () => {

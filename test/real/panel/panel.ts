@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import axe from 'axe-core';
 import type { Frame } from 'playwright-core';
-import { eventually } from '../../support/editor';
+import { eventually, eventuallyPasses } from '../../support/editor';
 import type { EditorWindow } from '../../support/editor/window';
 
 import type { Scratch } from '../../support/scratch';
@@ -88,7 +88,7 @@ export class PanelView {
 
   /** Waits until the page, or a part of it, shows `wanted`. */
   shows(wanted: RegExp, selector = 'main') {
-    return eventually(async () => assert.match(await this.text(selector), wanted));
+    return eventuallyPasses(async () => assert.match(await this.text(selector), wanted));
   }
 
   async setWidth(width: number) {
@@ -146,5 +146,5 @@ export async function cancelOpeningDialog(window: EditorWindow) {
 /** Waits until the command line, which reads only the store, gives a server's entries these statuses. */
 export function stored(scratch: Scratch, name: string, ...statuses: string[]) {
   const read = () => scratch.scan().servers.flatMap((server) => (server.name === name ? server.status : []));
-  return eventually(() => assert.deepEqual(read(), statuses));
+  return eventuallyPasses(() => assert.deepEqual(read(), statuses));
 }

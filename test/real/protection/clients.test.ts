@@ -14,7 +14,7 @@ import {
   type RealClient,
 } from '../../support/clients';
 import { Project } from '../../support/clients/project';
-import { eventually } from '../../support/eventually';
+import { eventuallyPasses } from '../../support/eventually';
 import { onLoopback } from '../../support/loopback';
 import { Marker } from '../../support/marker';
 import { Scratch } from '../../support/scratch';
@@ -64,7 +64,7 @@ describe('protected servers in real clients', function () {
     } finally {
       model.stdin.end();
     }
-    await eventually(() => assert.deepEqual(processesWith(scratch.root), []));
+    await eventuallyPasses(() => assert.deepEqual(processesWith(scratch.root), []));
   });
 
   const userEntries = {
@@ -89,7 +89,7 @@ describe('protected servers in real clients', function () {
       protect(scratch, 'marked', '--write', scratch.folder('markers'));
       // The first process in a sandbox is its init.
       assert.deepEqual(await pidsUnder(client, scratch, marker), [2]);
-      await eventually(() => assert.deepEqual(processesWith(marker.file), []));
+      await eventuallyPasses(() => assert.deepEqual(processesWith(marker.file), []));
     });
   }
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, useEditor } from '../../support/editor';
+import { eventually, eventuallyPasses, useEditor } from '../../support/editor';
 import { Marker } from '../../support/marker';
 import { pair } from '../../support/pairing';
 import { Scratch } from '../../support/scratch';
@@ -119,7 +119,7 @@ describe('protection in VS Code', () => {
     await panel.click('Allow this host');
     await panel.shows(/api\.example\.test/, '.protection-list');
     await panel.checkbox('Allow localhost').click();
-    await eventually(() =>
+    await eventuallyPasses(() =>
       assert.match(scratch.cli(['protect', 'probe', '--show']).stdout, /api\.example\.test, localhost/),
     );
 
@@ -151,7 +151,7 @@ describe('protection in VS Code', () => {
       await panel.shows(/1 pinned tool/);
       await panel.frame.getByLabel('Calls a minute').fill('1');
       await panel.frame.getByLabel('Calls a minute').press('Enter');
-      await eventually(() => assert.match(scratch.cli(['protect', name, '--show']).stdout, /, 1 a minute/));
+      await eventuallyPasses(() => assert.match(scratch.cli(['protect', name, '--show']).stdout, /, 1 a minute/));
       const others = await editor.tools();
       await start(name);
       // Both servers have this tool, and each version of VS Code tells them apart in its own way.
@@ -182,7 +182,7 @@ describe('protection in VS Code', () => {
     assert.deepEqual([env.OWN, env.HOST_TOKEN], ['project', undefined]);
     assert.match(env.HOME, /\.mcp-latch-servers/);
     await panel.checkbox('Protection').click();
-    await eventually(() => assert.equal(readFileSync(config, 'utf8'), written));
+    await eventuallyPasses(() => assert.equal(readFileSync(config, 'utf8'), written));
   });
 
   it('asks before it confines a server that Cursor would start directly', async () => {
@@ -220,10 +220,12 @@ describe('protection in VS Code', () => {
     await editor.screenshot('protection lapsed');
     assert.equal(read(), before);
     await notice.click('Rewrite It Again');
-    await eventually(() => assert.equal(read(), wrapped));
+    await eventuallyPasses(() => assert.equal(read(), wrapped));
 
     await (await putBack()).click('Leave It');
-    await eventually(() => assert.deepEqual(JSON.parse(scratch.cli(['doctor', '--format', 'json']).stdout).lapses, []));
+    await eventuallyPasses(() =>
+      assert.deepEqual(JSON.parse(scratch.cli(['doctor', '--format', 'json']).stdout).lapses, []),
+    );
     assert.equal(read(), before);
   });
 
@@ -255,9 +257,9 @@ describe('protection in VS Code', () => {
 
   it('leaves no process when the extension host is killed', async () => {
     await start('probe');
-    await eventually(() => assert.notDeepEqual(processesWith(probe), []));
+    await eventuallyPasses(() => assert.notDeepEqual(processesWith(probe), []));
     process.kill(await editor.evaluate(() => process.pid), 'SIGKILL');
-    await eventually(() =>
+    await eventuallyPasses(() =>
       assert.deepEqual([probe, notes, `${editor.extensionsFolder}/mcp-latch`].flatMap(processesWith), []),
     );
   });

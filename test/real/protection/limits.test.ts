@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { eventually } from '../../support/eventually';
+import { eventually, eventuallyPasses } from '../../support/eventually';
 import { Client, processesWith, users, useWorld } from './world';
 
 const hold = (mb: number) =>
@@ -27,7 +27,7 @@ for (const user of users) {
         return child;
       }
       const isGone = (child: string) =>
-        eventually(() => assert.deepEqual([...processesWith(child), ...processesWith(world.probe)], []));
+        eventuallyPasses(() => assert.deepEqual([...processesWith(child), ...processesWith(world.probe)], []));
 
       it('count the memory of all its processes together', async () => {
         const client = await world.run('probe');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
-import { eventually } from '../../support/eventually';
+import { eventuallyPasses } from '../../support/eventually';
 import { mockAddress, processesWith, users, useWorld, type Client } from './world';
 
 const fetches = (client: Client, url: string) => client.does(`return (await fetch('${url}')).text()`);
@@ -32,7 +32,7 @@ for (const user of users) {
       }
       await assert.rejects(pythonFetches(client, 'http://other.test:8080/'), /URLError/);
       assert.equal(world.requests, '');
-      await eventually(() =>
+      await eventuallyPasses(() =>
         assert.match(world.protect('offline', '--show'), /--allow-host other\.test[^]*--allow-host allowed\.test/),
       );
       assert.match(world.cli(['log']).stdout, /Refused a connection to allowed\.test/);
@@ -89,7 +89,7 @@ for (const user of users) {
       };
       for (const [name, entry] of Object.entries(entries)) {
         const client = await world.start(name, ['--allow-host', 'allowed.test'], entry);
-        await eventually(() => assert.match(client.log, /reached/));
+        await eventuallyPasses(() => assert.match(client.log, /reached/));
         assert.doesNotMatch(await client.sh('env'), /BRIDGE|NODE_CHANNEL/);
       }
     });
@@ -99,7 +99,7 @@ for (const user of users) {
       const script = world.write(join(dirname(world.probe), 'look.cjs'), `${look} require('./probe-server.cjs');`);
       const client = await world.start('first', ['--allow-host', 'allowed.test'], { args: [script] });
       // Itself and bubblewrap.
-      await eventually(() => assert.match(client.log, /processes: 2\n/));
+      await eventuallyPasses(() => assert.match(client.log, /processes: 2\n/));
     });
 
     it('reaches localhost, in any protocol, only when that is allowed', async () => {

@@ -12,7 +12,7 @@ import { Driver } from './driver';
 import { EditorWindow } from './window';
 import { WindowsServer } from './windows-server';
 
-export { eventually } from '../eventually';
+export { eventually, eventuallyPasses } from '../eventually';
 
 export interface EditorOptions {
   /** `1.114`, `1.139` or `1.151` in code-server, or `desktop[@version]`. Default: `MCP_LATCH_EDITOR`, else `1.151`. */

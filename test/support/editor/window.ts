@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import type { Page } from 'playwright-core';
 import type * as VsCode from 'vscode';
-import { eventually, patience } from '../eventually';
+import { eventually, eventuallyPasses, patience } from '../eventually';
 import type { Driver } from './driver';
 import { type McpServer, readMcpServers } from './mcp-servers';
 import { Workbench } from './workbench';
@@ -92,7 +92,7 @@ export class EditorWindow extends Workbench {
     };
     const launchFields = (entry) => Object.entries(empty).map(([field, absent]) => entry[field] ?? absent);
     for (const [name, entry] of Object.entries(servers)) {
-      await eventually(async () =>
+      await eventuallyPasses(async () =>
         assert.deepEqual(launchFields((await this.server(name)).entry), launchFields(entry)),
       );
     }

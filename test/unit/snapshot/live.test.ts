@@ -8,12 +8,13 @@ import { Surveyor } from '../../../src/approval/survey';
 import { LiveSnapshot } from '../../../src/snapshot/live';
 import type { Snapshot } from '../../../src/snapshot/snapshot';
 import { Watcher } from '../../../src/snapshot/watcher';
-import { eventually } from '../../support/eventually';
+import { eventually, eventuallyPasses } from '../../support/eventually';
 import { Scratch } from '../../support/scratch';
 import { itOnPosix } from '../discovery/look';
 
 const config = (command: string) => ({ servers: { a: { command } } });
-const soon = (check: () => unknown) => eventually(check, { interval: 10, timeout: 30_000 });
+const pace = { interval: 10, timeout: 30_000 };
+const soon = (check: () => unknown) => eventually(check, pace);
 const watchCount = () => process.getActiveResourcesInfo().filter((kind) => kind === 'FSEventWrap').length;
 
 describe('the live snapshot', () => {
@@ -47,12 +48,8 @@ describe('the live snapshot', () => {
     await quiet();
   }
   async function shows(...commands: string[]) {
-    await soon(() =>
-      assert.deepEqual(
-        latest.servers.map(({ declaration }) => declaration.launch.command),
-        commands,
-      ),
-    );
+    const shown = () => latest.servers.map(({ declaration }) => declaration.launch.command);
+    await eventuallyPasses(() => assert.deepEqual(shown(), commands), pace);
     await quiet();
   }
 
