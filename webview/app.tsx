@@ -27,7 +27,7 @@ export function App({ view: { visit, page, banners } }: { view: View }): VNode {
 
   useEffect(() => {
     const leave = ({ key, target }: KeyboardEvent): void => {
-      const isTyping = target instanceof HTMLElement && target.matches('input, textarea, select');
+      const isTyping = target instanceof HTMLElement && target.matches('input, select');
       if (key === 'Escape' && !isTyping && page.kind !== 'list') go({ page: 'list' });
     };
     document.addEventListener('keydown', leave);

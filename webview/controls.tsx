@@ -1,4 +1,4 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { ComponentChildren, JSX, RenderableProps, VNode } from 'preact';
 import './toolkit';
 
 /** A codicon. Without a label it is decoration. */
@@ -30,29 +30,19 @@ export function Button({ onClick, secondary, disabled = false, children }: Butto
   );
 }
 
-export function IconButton({ icon, label, onClick }: { icon: string; label: string; onClick: () => void }): VNode {
+type NativeButtonProps = JSX.IntrinsicElements['button'];
+
+export function IconButton({ icon, label, ...rest }: { icon: string; label: string } & NativeButtonProps): VNode {
   return (
-    <button type="button" class="icon-button" aria-label={label} title={label} onClick={onClick}>
+    <button type="button" class="icon-button" aria-label={label} title={label} {...rest}>
       <Icon name={icon} />
     </button>
   );
 }
 
 /** A lesser action, drawn as a link. */
-export function LinkButton({
-  onClick,
-  title,
-  children,
-}: {
-  onClick: () => void;
-  title?: string;
-  children: ComponentChildren;
-}): VNode {
-  return (
-    <button type="button" class="link" title={title} onClick={onClick}>
-      {children}
-    </button>
-  );
+export function LinkButton(props: NativeButtonProps): VNode {
+  return <button type="button" class="link" {...props} />;
 }
 
 interface CheckboxProps {
@@ -75,13 +65,7 @@ export function Checkbox({ checked, onChange, disabled = false, children }: Chec
 }
 
 /** A message in a box, with its icon. */
-export function Notice({
-  tone = 'info',
-  children,
-}: {
-  tone?: 'info' | 'warning' | 'error';
-  children: ComponentChildren;
-}): VNode {
+export function Notice({ tone = 'info', children }: RenderableProps<{ tone?: 'info' | 'warning' | 'error' }>): VNode {
   return (
     <div class={`notice notice-${tone}`}>
       <Icon name={tone} tone={tone} />

@@ -32,26 +32,20 @@ export function diffFields(before: readonly StoredField[], after: readonly Field
 
 /** One inserted argument is one change, not a change to all that follow it. */
 function diffArguments(before: StoredField[], after: Field[]): FieldChange[] {
-  const digests = (fields: StoredField[]): string[] => fields.map(({ digest }) => digest);
-  const runs = diffArrays(digests(before), digests(after), { maxEditLength: maxAlignedEdits }) ?? [];
-  const changes: FieldChange[][] = [];
-  let [removed, added] = [0, 0];
-  for (const run of runs) {
-    if (run.removed) removed += run.count;
-    else if (run.added) added += run.count;
-    else {
-      changes.push(pair(before.splice(0, removed + run.count), after.splice(0, added + run.count), run.count));
-      [removed, added] = [0, 0];
-    }
-  }
-  return [...changes.flat(), ...pair(before, after)];
+  const comparator = (a: StoredField, b: StoredField): boolean => a.digest === b.digest;
+  const runs = diffArrays(before, after, { comparator, maxEditLength: maxAlignedEdits });
+  if (!runs) return pair(before, after);
+  // What is added follows what it replaces.
+  return runs.flatMap((run, index) => {
+    if (run.added) return pair(runs[index - 1]?.removed ? (runs[index - 1]?.value ?? []) : [], run.value as Field[]);
+    return run.removed && !runs[index + 1]?.added ? pair(run.value, []) : [];
+  });
 }
 
-function pair(before: readonly (StoredField | undefined)[], after: readonly Field[], sharedTail = 0): FieldChange[] {
-  const [old, current] = [before.slice(0, before.length - sharedTail), after.slice(0, after.length - sharedTail)];
-  return Array.from({ length: Math.max(old.length, current.length) }, (_, index) => ({
-    label: (current[index] ?? old[index])?.label ?? '',
-    before: old[index],
-    after: current[index],
+function pair(before: readonly (StoredField | undefined)[], after: readonly Field[]): FieldChange[] {
+  return Array.from({ length: Math.max(before.length, after.length) }, (_, index) => ({
+    label: (after[index] ?? before[index])?.label ?? '',
+    before: before[index],
+    after: after[index],
   })).filter((change) => change.before?.digest !== change.after?.digest);
 }

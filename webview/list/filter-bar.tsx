@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Row } from '../../src/editor/panel/views';
-import { Icon } from '../controls';
+import { IconButton } from '../controls';
 import { statuses } from '../parts';
 import type { Filter } from './filter';
 
@@ -14,10 +14,8 @@ interface Props {
 export function FilterBar({ rows, filter, onChange }: Props): VNode {
   const isNarrowed = filter.status !== '' || filter.client !== '';
   const [isOpen, setOpen] = useState(isNarrowed);
-  const clients = new Set([
-    ...rows.flatMap(({ sources }) => sources.flatMap((source) => source.clients)),
-    filter.client,
-  ]);
+  const clients = new Set(rows.flatMap(({ sources }) => sources.flatMap((source) => source.clients)));
+  if (filter.client !== '') clients.add(filter.client);
   const set = (part: keyof Filter) => (event: Event) =>
     onChange({ ...filter, [part]: (event.target as HTMLInputElement).value });
   const toggle = (): void => {
@@ -35,16 +33,12 @@ export function FilterBar({ rows, filter, onChange }: Props): VNode {
           value={filter.text}
           onInput={set('text')}
         />
-        <button
-          type="button"
-          class="icon-button"
-          aria-label="Filter by status and client"
-          title="Filter by status and client"
+        <IconButton
+          icon={isNarrowed ? 'filter-filled' : 'filter'}
+          label="Filter by status and client"
           aria-expanded={isOpen}
           onClick={toggle}
-        >
-          <Icon name={isNarrowed ? 'filter-filled' : 'filter'} />
-        </button>
+        />
       </div>
       {isOpen && (
         <div class="filter-choices">
@@ -58,12 +52,9 @@ export function FilterBar({ rows, filter, onChange }: Props): VNode {
           </select>
           <select aria-label="Client" value={filter.client} onChange={set('client')}>
             <option value="">Any client</option>
-            {[...clients]
-              .filter(Boolean)
-              .sort()
-              .map((client) => (
-                <option key={client}>{client}</option>
-              ))}
+            {[...clients].sort().map((client) => (
+              <option key={client}>{client}</option>
+            ))}
           </select>
         </div>
       )}

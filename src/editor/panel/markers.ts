@@ -8,10 +8,7 @@ import { rangeOf, uriFinder } from '../locations';
 // Hundreds of diagnostics keep the window busy, so the panel is drawn first.
 const delayMs = 150;
 
-interface Marker {
-  readonly lens: vscode.CodeLens;
-  readonly diagnostic: vscode.Diagnostic;
-}
+type Marker = vscode.Diagnostic & { readonly review: vscode.Command };
 
 /** Puts a code lens, a diagnostic and a quick fix on each entry that needs a decision. All lead to its review. */
 export function markPendingEntries(latch: Latch): void {
@@ -23,15 +20,10 @@ export function markPendingEntries(latch: Latch): void {
   const update = (): void => {
     const snapshot = latch.snapshot.value;
     const hadMarkers = byPath.size > 0;
-    byPath = snapshot ? markersOf(snapshot) : new Map<string, Marker[]>();
+    if (snapshot) byPath = markersOf(snapshot);
     if (!hadMarkers && byPath.size === 0) return;
     diagnostics.clear();
-    for (const [path, markers] of byPath) {
-      diagnostics.set(
-        vscode.Uri.file(path),
-        markers.map(({ diagnostic }) => diagnostic),
-      );
-    }
+    for (const [path, markers] of byPath) diagnostics.set(vscode.Uri.file(path), markers);
     changed.fire();
   };
   let timer: NodeJS.Timeout | undefined;
@@ -45,18 +37,19 @@ export function markPendingEntries(latch: Latch): void {
   latch.own(
     vscode.languages.registerCodeLensProvider(configFiles, {
       onDidChangeCodeLenses: changed.event,
-      provideCodeLenses: (document) => markersIn(document).map(({ lens }) => lens),
+      provideCodeLenses: (document) =>
+        markersIn(document).map(({ range, review }) => new vscode.CodeLens(range, review)),
     }),
   );
   latch.own(
     vscode.languages.registerCodeActionsProvider(configFiles, {
       provideCodeActions: (document, range) =>
         markersIn(document)
-          .filter(({ lens }) => lens.range.intersection(range))
-          .map(({ lens: { command }, diagnostic }) =>
+          .filter((marker) => marker.range.intersection(range))
+          .map((marker) =>
             Object.assign(new vscode.CodeAction('Review this MCP server', vscode.CodeActionKind.QuickFix), {
-              diagnostics: [diagnostic],
-              command,
+              diagnostics: [marker],
+              command: marker.review,
             }),
           ),
     }),
@@ -71,13 +64,10 @@ function markersOf(snapshot: Snapshot): Map<string, Marker[]> {
     if (carrier === 'launch') continue;
     const range = rangeOf(document.keySpanOf(path), document);
     const message = `The MCP server "${visible(name)}" needs your review: ${visible(verdict.reason)}.`;
-    const title = `$(shield) Review ${verdict.status} server`;
-    const marker = {
-      lens: new vscode.CodeLens(range, { title, command: 'mcpLatch.review', arguments: [id] }),
-      diagnostic: Object.assign(new vscode.Diagnostic(range, message, vscode.DiagnosticSeverity.Warning), {
-        source: 'MCP Latch',
-      }),
-    };
+    const marker = Object.assign(new vscode.Diagnostic(range, message, vscode.DiagnosticSeverity.Warning), {
+      source: 'MCP Latch',
+      review: { title: `$(shield) Review ${verdict.status} server`, command: 'mcpLatch.review', arguments: [id] },
+    });
     if (!byFile.get(file)?.push(marker)) byFile.set(file, [marker]);
   }
   return new Map(Array.from(byFile, ([file, markers]) => [uriOf(file).fsPath, markers]));

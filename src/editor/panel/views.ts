@@ -130,11 +130,7 @@ export interface ImportPage {
   readonly preview?: {
     readonly version: string;
     readonly text: string;
-    readonly questions: readonly {
-      readonly id: string;
-      readonly what: string;
-      readonly mayCopy: boolean;
-    }[];
+    readonly questions: readonly { readonly id: string; readonly what: string; readonly mayCopy: boolean }[];
     readonly notes: readonly string[];
   };
 }
