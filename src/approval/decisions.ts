@@ -1,5 +1,6 @@
 import { doubtfulValuesIn, harmlessProse } from '../audit/harmless';
 import { UserError } from '../base/errors';
+import type { Declaration } from '../discovery/model';
 import { Approvers } from './approvers/approvers';
 import { CommandLineIdentity } from './approvers/identity';
 import { shortCode, type Signer } from './approvers/keys';
@@ -39,13 +40,10 @@ export class Decisions {
 
   /** Approves each server that is still exactly as shown, and returns the others. */
   async approve(servers: readonly Assessment[], options: ApprovalOptions = {}): Promise<Assessment[]> {
-    const surveys = new Map<SurveyRequest, Survey>();
+    const lookAgain = this.freshLook();
     const moved: Assessment[] = [];
     for (const shown of servers) {
-      const survey = surveys.get(shown.request) ?? this.surveyor.survey(shown.request);
-      surveys.set(shown.request, survey);
-      const declaration = survey.declarations.find(({ id }) => id === shown.declaration.id);
-      const current = declaration && survey.assess(declaration);
+      const current = lookAgain(shown);
       if (current?.verdict.cause.code === 'denied-by-administrator')
         throw new UserError(`"${shown.declaration.name}" was not approved: ${current.verdict.reason}.`);
       if (!current || versionKey(current) !== versionKey(shown) || current.verdict.status === 'invalid') {
@@ -158,6 +156,19 @@ export class Decisions {
       return change(record ?? emptyRecord(declaration), signer.key);
     });
     recordEvent(this.surveyor.machine, declaration, { kind, fingerprint, by: this.actor, detail });
+  }
+
+  private freshLook(): (shown: Assessment) => Assessment | undefined {
+    const looks = new Map<SurveyRequest, { survey: Survey; byId: Map<string, Declaration> }>();
+    return ({ request, declaration: { id } }) => {
+      let look = looks.get(request);
+      if (!look) {
+        const survey = this.surveyor.survey(request);
+        looks.set(request, (look = { survey, byId: new Map(survey.declarations.map((one) => [one.id, one])) }));
+      }
+      const declaration = look.byId.get(id);
+      return declaration && look.survey.assess(declaration);
+    };
   }
 }
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { eventually, useEditor } from '../../support/editor';
+import { eventually, eventuallyPasses, useEditor } from '../../support/editor';
 import { Scratch } from '../../support/scratch';
 import { githubToken } from '../../unit/audit/support';
 
@@ -38,7 +38,7 @@ describe('findings in the editor', () => {
       return ours.map(({ code, range, message }) => (code ? `${code} ${document?.getText(range) ?? ''}` : message));
     }, file);
   const showsProblems = (expected: string[]) =>
-    eventually(async () => assert.deepEqual((await problems()).sort(), expected) ?? true);
+    eventuallyPasses(async () => assert.deepEqual((await problems()).sort(), expected));
   const text = () => editor.evaluate((vscode) => vscode.window.activeTextEditor!.document.getText());
   async function select(wanted: string) {
     await editor.evaluate(

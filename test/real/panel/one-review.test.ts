@@ -57,11 +57,12 @@ describe('the review of one server', () => {
         /env\.MODE\W+fast\W+slow/,
         /high:\s+.*"sudo"/i,
         /\.vscode\/mcp\.json:\d/,
-        /\.cursor\/mcp\.json:\d/,
         /This server runs code on this machine with your rights\./,
       ])
         assert.match(text, part, `${where} lacks ${part}:\n${text}`);
       assert(!text.includes(token), where);
     }
+    // The dialog is about the one entry that is being launched. Elsewhere its copy is decided with it.
+    for (const text of [texts.terminal, texts.panel]) assert.match(text, /\.cursor\/mcp\.json:\d/);
   });
 });
