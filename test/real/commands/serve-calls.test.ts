@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { eventually } from '../../support/eventually';
 import { Marker } from '../../support/marker';
-import { Scratch } from '../../support/scratch';
+import { isUnderWine, Scratch } from '../../support/scratch';
 import { Agent, isRunning, protect } from '../../support/serve';
 import { declare, ToolServer } from '../../unit/serve/tool-server';
 
@@ -145,7 +145,9 @@ describe("a program's tool calls", function () {
     rmSync(scratch.path('.cursor/mcp.json'));
   });
 
-  it("reach a remote server, whose entry among the user's is wrapped", async () => {
+  it("reach a remote server, whose entry among the user's is wrapped", async function () {
+    // Wine refuses a socket option that Node's fetch sets.
+    if (isUnderWine) this.skip();
     const marker = new Marker(scratch, 'remote');
     const { command, args } = marker.entry('--http');
     const remote = spawn(command, args);
