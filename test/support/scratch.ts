@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Machine } from '../../src/base/machine';
 import { launcherPath } from '../../src/discovery/wrapper';
@@ -21,6 +21,11 @@ function windowsVariables(home: string) {
     APPDATA: join(home, 'AppData/Roaming'),
     LOCALAPPDATA: join(home, 'AppData/Local'),
   };
+}
+
+/** Without a filter, Node 22 on Windows misreads an accent in a path, or crashes on it. */
+export function copyFolder(from: string, to: string) {
+  cpSync(from, to, { recursive: true, filter: () => true });
 }
 
 /** A throw-away home and project folder. */

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../../support/editor';
-import { isWindows, Scratch } from '../../support/scratch';
+import { copyFolder, isWindows, Scratch } from '../../support/scratch';
 import { config, GateFixture, handshakes } from './gate-fixture';
 
 describe('the launch gate across files and workspaces', () => {
@@ -103,7 +103,7 @@ describe('the launch gate across files and workspaces', () => {
     const { id, fingerprint } = scratch.scan().servers.find(({ name }) => name === 'shipped');
     assert.equal(scratch.cli(['approve', id, '--fingerprint', fingerprint], { env: author.env }).status, 0);
     for (const copy of ['.mcp-latch', '.vscode/.mcp-latch'])
-      cpSync(author.path('~/.mcp-latch'), scratch.path(copy), { recursive: true });
+      copyFolder(author.path('~/.mcp-latch'), scratch.path(copy));
 
     const { contributes } = JSON.parse(readFileSync(join(__dirname, '../../../package.json'), 'utf8'));
     const ours = [contributes.configuration ?? []].flat().flatMap(({ properties }) => Object.entries(properties));
@@ -150,7 +150,7 @@ describe('the launch gate across files and workspaces', () => {
   it('offers to reuse the decisions made in another clone', async () => {
     const marker = gate.marker('cloned');
     await gate.declareApproved({ cloned: marker.entry() });
-    cpSync(scratch.path('.vscode'), scratch.folder('clone/.vscode'), { recursive: true });
+    copyFolder(scratch.path('.vscode'), scratch.folder('clone/.vscode'));
     await editor.open(scratch.folder('clone'));
     const dialog = await editor.dialog('You already decided on 2 of them');
     await editor.screenshot('dialog reuse');

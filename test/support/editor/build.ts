@@ -5,6 +5,7 @@ import { cpSync, existsSync, mkdtempSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Page } from 'playwright-core';
 import { onLoopback } from '../loopback';
+import { copyFolder } from '../scratch';
 import { scratchRoot } from '../scratch-home';
 
 export interface Launch {
@@ -44,8 +45,7 @@ export function installExtensions([command, ...args]: string[], destination: str
     if (status !== 0) throw new Error(`The extension did not install:\n${stdout}\n${stderr}`);
     installed.set(command, extensions);
   }
-  // Without a filter, Node 22 on Windows misreads an accent in the path.
-  cpSync(installed.get(command), destination, { recursive: true, filter: () => true });
+  copyFolder(installed.get(command), destination);
 }
 
 const running = new Set<ChildProcess>();
