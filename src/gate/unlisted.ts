@@ -69,7 +69,12 @@ function withoutLoopbackPort(text: string): string {
 }
 
 function withoutExtensionVersion(text: string, machine: Machine, { extensionFolders }: Host): string {
-  return extensionFolders.reduce((result, folder) => {
+  // VS Code spells a drive in lower case, and an extension may not.
+  const spellings = extensionFolders.flatMap((folder) => [
+    folder,
+    folder.replace(/^[a-z]:/, (drive) => drive.toUpperCase()),
+  ]);
+  return [...new Set(spellings)].reduce((result, folder) => {
     const [before = '', ...parts] = result.split(folder + pathsOf(machine).sep);
     const steady = parts.map((part) => part.replace(/^([\w-]+\.[\w-]+?)-\d+\.\d+\.\d+[\w.-]*/, '$1-${version}'));
     return [before, ...steady].join(folder + pathsOf(machine).sep);
