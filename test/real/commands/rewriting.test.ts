@@ -44,7 +44,12 @@ describe('a config that is rewritten 100 times a second', function () {
   it('has run start only the version that it checked', () => attempt(3, () => scratch.cli(['run', 'a']).status === 0));
 
   it('has the gate admit only the approved launch, whichever version the editor had read', async () => {
-    const host = { appRoot: scratch.folder('app'), extensionFolders: [], userSetting: () => undefined };
+    const host = {
+      version: '1.151.0',
+      appRoot: scratch.folder('app'),
+      extensionFolders: [],
+      userSetting: () => undefined,
+    };
     const judge = new Judge(surveyor, host, () => ({ workspace: scratch.workspace, readBy: ['vscode'] }));
     function launch(marker: Marker) {
       const { command, args } = marker.entry();
