@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../../support/editor';
 import { copyFolder, isWindows, Scratch } from '../../support/scratch';
@@ -27,7 +27,7 @@ describe('the launch gate across files and workspaces', () => {
 
       await (await gate.prompted('fragile')).click('Approve');
       await eventually(() => handshakes(marker) === 1);
-      assert.equal(marker.starts[0].cwd, scratch.folder('second'));
+      assert.equal(realpathSync.native(marker.starts[0].cwd), scratch.folder('second'));
       await editor.stopServer('fragile');
       await (await gate.prompted('shared')).click('Approve');
       await eventually(() => handshakes(shared) === 1);
