@@ -10,7 +10,8 @@ import { uninstall } from '../enforcement/uninstall';
 
 function startWorker(): void {
   const copy = mkdtempSync(join(tmpdir(), 'mcp-latch-uninstall-'));
-  cpSync(__dirname, copy, { recursive: true });
+  // With a filter, Node 22 on Windows copies by a path that survives a home with an accent.
+  cpSync(__dirname, copy, { recursive: true, filter: () => true });
   spawn(process.execPath, [join(copy, basename(__filename)), `--extension=${dirname(__dirname)}`], {
     cwd: tmpdir(),
     detached: true,
