@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { redactText } from '../../audit/secrets';
 import { digest } from '../../base/digest';
 import { UserError } from '../../base/errors';
@@ -144,7 +145,9 @@ export class ConfigDraft {
   private add(path: JsonPath, expected: Json, additions: readonly Addition[], index?: number): void {
     const was = /^[[{](\s*)[\]}]$/.exec(this.source(path))?.[1];
     this.change(path, expected, insertion(this.document, path, additions, index));
-    if (was !== undefined) this.steps.push({ kind: 'padding', path, was });
+    // What we made goes as a whole, and each step back costs a copy of the file.
+    const isOurs = this.steps.some((step) => step.kind === 'container' && isDeepStrictEqual(step.path, path));
+    if (was !== undefined && !isOurs) this.steps.push({ kind: 'padding', path, was });
   }
 
   private change(path: JsonPath, expected: Json | undefined, splices: readonly Splice[]): void {

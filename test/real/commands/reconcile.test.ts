@@ -181,10 +181,10 @@ describe('what MCP Latch writes outside its store', () => {
       display: `prompt ${index}`.repeat(8),
       pastedContents: {},
     }));
-    const projects = Object.fromEntries(Array.from({ length: 2900 }, (_, index) => [`/project/${index}`, { history }]));
+    const projects = Object.fromEntries(Array.from({ length: 2630 }, (_, index) => [`/project/${index}`, { history }]));
     home.write(claudeState, { projects });
     const before = home.text(claudeState);
-    assert(before.length > 35e6);
+    assert(before.length > 39e6);
     protectIn('.mcp.json');
     const report = home.write('peak.cjs', "process.on('exit', () => console.error(process.resourceUsage().maxRSS))");
     const { stderr } = spawnSync(process.execPath, ['-r', report, cliPath, 'protect', 'a', '--off'], {

@@ -103,10 +103,11 @@ describe("doctor, on VS Code's agent host", () => {
       env: {},
       clients: [],
     };
-    scratch.write(launcherPath(machine), '');
+
     noteEditor(machine, { ...editor, isLocal: false });
     assert.deepEqual(doctor(), ['watching only', 0]);
     noteEditor(machine, { ...editor, isLocal: true });
+    scratch.cli(['sync']);
     assert.deepEqual(doctor(), ['when a chat starts', 0]);
     scratch.write(settingsFile, {});
     assert.deepEqual(doctor(), ['watching only', 1]);
