@@ -193,9 +193,10 @@ describe('approvers in a real editor', function () {
     scratch.write('~/.claude.json', { mcpServers: { 'for-claude': { command: 'other' } } });
     await withLedger(scratch.machine, (ledger) => void (ledger.isReviewed = true));
     await declare('third');
+    // It comes two seconds after the change, which is when a list would have been written.
+    await editor.notification(/^Review .*MCP server/);
     await (await panel.open()).frame.getByText('Pair This Editor').waitFor();
     await editor.screenshot('approvers banner');
-    await notificationsAtRest(editor, scratch);
     assert.ok(!hasDenyList());
   });
 
