@@ -41,7 +41,7 @@ const prefixes: readonly VariableSyntax[] = ['env', 'input', 'config', 'command'
 
 /** The outermost references: in `${A:-${B}}`, that is `A`. */
 export function referencesIn(text: string): Reference[] {
-  return Array.from(text.matchAll(reference), readReference);
+  return /[${%]/.test(text) ? Array.from(text.matchAll(reference), readReference) : [];
 }
 
 function readReference(match: RegExpExecArray): Reference {

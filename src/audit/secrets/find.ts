@@ -31,6 +31,8 @@ const worthSearching = /[=: ]|[\w+-]{20}/;
 /** The secrets in `text`, in order and without overlap. `key` names what the text is the value of. */
 export function findSecrets(text: string, key?: string): readonly Secret[] {
   const marked = findMarkedSecrets(text, key);
+  // A connection string or a query has one of these.
+  if (!/[@=]/.test(text)) return marked;
   const passwords = connectionPasswordsIn(text);
   const escaped = [...text.matchAll(escapedMember)];
   if (passwords.length + escaped.length === 0) return marked;
