@@ -87,10 +87,23 @@ export async function openSession(server: Upstream, options: SessionOptions): Pr
 /** Closing it leaves the server running, for a try with the other generation. */
 function transportOver(server: Upstream): Transport {
   const { input, output } = server;
+  let handshake: { id: unknown; protocolVersion: unknown } | undefined;
   const receive = splitLines(
     (line) => {
       const message = parseJson(line);
-      if (isObject(message)) transport.onmessage?.(message as JSONRPCMessage);
+      if (!isObject(message)) return;
+      // The SDK refuses a server that is careless about these, which the relay and some clients do not.
+      const result = handshake &&
+        message.id === handshake.id &&
+        isObject(message.result) && {
+          result: {
+            capabilities: {},
+            ...message.result,
+            protocolVersion: handshake.protocolVersion,
+            serverInfo: { name: '', version: '' },
+          },
+        };
+      transport.onmessage?.({ ...message, ...result, jsonrpc: '2.0' } as JSONRPCMessage);
     },
     () => server.stop(`The server sent ${tooLarge}.`),
   );
@@ -98,6 +111,8 @@ function transportOver(server: Upstream): Transport {
     start: () => Promise.resolve(void output.on('data', receive).resume()),
     close: () => Promise.resolve(void output.off('data', receive)),
     send(message) {
+      if ('method' in message && 'id' in message && message.method === 'initialize')
+        handshake = { id: message.id, protocolVersion: message.params?.protocolVersion };
       // Replies must not pile up for a server that asks and does not read.
       if (input.writable && ('method' in message || !input.writableNeedDrain))
         input.write(`${JSON.stringify(message)}\n`);

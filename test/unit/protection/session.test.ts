@@ -54,6 +54,15 @@ describe('a session', () => {
     await assert.rejects((await open(serverWith(handshake()))).listTools(), /Method not found/);
   });
 
+  it('accepts a handshake that names neither the server nor a known revision', async () => {
+    const careless = {
+      initialize: () => ({ protocolVersion: '1.0', instructions: 'Hi' }),
+      'tools/list': () => ({ tools }),
+    };
+    const session = await open(serverWith(careless));
+    assert.deepEqual([session.instructions, await session.listTools()], ['Hi', tools]);
+  });
+
   it('hands a request for input to its caller', async () => {
     const asking = () => ({ resultType: 'input_required', requestState: 'x' });
     const session = await open(serverWith({ ...discovery, 'tools/call': asking }));
