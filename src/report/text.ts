@@ -3,7 +3,7 @@ import { needsDecision } from '../approval/survey';
 import type { Finding, Severity } from '../audit/finding';
 import { counted, visible } from '../base/visible';
 import { clientLabels } from '../discovery/clients';
-import type { ConfigFile, Declaration } from '../discovery/model';
+import type { ConfigFile } from '../discovery/model';
 import type { Server, Snapshot } from '../snapshot/snapshot';
 import { Excerpts, type Excerpt } from './excerpt';
 import { allFindings, countBySeverity, countByStatus, shortPath } from './summary';
@@ -51,7 +51,7 @@ class TextReport {
     if (servers.length + general.length === 0) return;
     const path = visible(shortPath(file, this.snapshot.survey.discovery));
     let excerpts: Excerpts | undefined;
-    const addFindings = (findings: readonly Finding[], declaration?: Declaration): void => {
+    const addFindings = (findings: readonly Finding[]): void => {
       for (const finding of findings)
         this.addFinding(finding, path, (excerpts ??= new Excerpts(document)).at(finding.span));
     };
@@ -59,7 +59,7 @@ class TextReport {
     addFindings(general);
     for (const server of servers) {
       this.addServer(server);
-      addFindings(server.findings, server.declaration);
+      addFindings(server.findings);
     }
     this.lines.push('');
   }

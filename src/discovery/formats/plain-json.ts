@@ -26,8 +26,8 @@ export function parseKeptJson(text: string, keep: Keep): Parsed | undefined {
   }
 
   function skipValue(tree: TreeBuilder): void {
-    if (token !== '{' && token !== '[') return void JSON.parse(token);
-    const open = [token];
+    const open = token === '{' || token === '[' ? [token] : [];
+    if (open.length === 0) JSON.parse(token);
     for (toNextBracket.lastIndex = end; open.length > 0; end = toNextBracket.lastIndex) {
       tree.checkDepth(end, open.length - 1);
       expect(toNextBracket.test(text));
@@ -46,12 +46,20 @@ export function parseKeptJson(text: string, keep: Keep): Parsed | undefined {
   }
 
   function readValue(tree: TreeBuilder): void {
-    if (token !== '{' && token !== '[') return void tree.add(JSON.parse(token) as Json, end - token.length, end);
+    if (token === '{' || token === '[') readContainer(tree);
+    else tree.add(JSON.parse(token) as Json, end - token.length, end);
+  }
+
+  function readContainer(tree: TreeBuilder): void {
     const [empty, closer, readItem] = token === '{' ? [{}, '}', readMember] : [[], ']', readValue];
     tree.begin(empty, end - 1);
     if (advance() !== closer) {
-      for (readItem(tree); advance() === ','; readItem(tree)) advance();
-      expect((token as string) === closer);
+      readItem(tree);
+      while (advance() === ',') {
+        advance();
+        readItem(tree);
+      }
+      expect(token === closer);
     }
     tree.end(end);
   }
