@@ -132,12 +132,18 @@ describe('the panel for everyone', () => {
       await editor.screenshot('panel hostile');
     });
 
-    it('points out one changed word in a 20 kB argument', async () => {
+    it('points out one changed word in a long argument, unless the earlier one was masked', async () => {
       await panel.click('Approve');
       await panel.shows(/Approved/, '.verdict');
-      declare(long.replace('w1500', 'evil'));
+      const path = (word: string) => `${'/notes'.repeat(30)}/${word}${'/files'.repeat(30)}`;
+      declare(path('server'));
+      await panel.shows(/masked part was not stored/, '.change');
+      await panel.click('I Have Read It');
+      await panel.click('Approve');
+      await panel.shows(/Approved/, '.verdict');
+      declare(path('evil'));
       await panel.shows(/unchanged characters.*evil.*unchanged characters/s, '.side-after');
-      assert.deepEqual(await panel.frame.locator('del, ins').allTextContents(), ['w1500', 'evil']);
+      assert.deepEqual(await panel.frame.locator('del, ins').allTextContents(), ['server', 'evil']);
       await editor.screenshot('panel hostile diff');
     });
 
