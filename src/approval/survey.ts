@@ -7,7 +7,7 @@ import { readLaunch } from '../discovery/launch';
 import type { Declaration, Discovery, Problem, Workspace } from '../discovery/model';
 import { Places } from '../discovery/places';
 import { Reader, type FileCache } from '../discovery/reader';
-import { decideWithRecord, verdictOf, type Candidate, type Verdict } from './decide';
+import { decideWithRecord, verdictOf, type Verdict } from './decide';
 import { asDeparture } from './departure';
 import { fingerprintOf } from './fingerprint';
 import { noPins, pinsOf } from './pins';

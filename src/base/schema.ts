@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 
 /** An object in stored data. Fields that a later version added pass through, though its type does not show them. */
 export function stored<Shape extends z.core.$ZodShape>(shape: Shape): z.ZodMiniObject<Shape> {
-  return z.looseObject(shape) as z.ZodMiniObject<Shape>;
+  return z.looseObject(shape);
 }
 
 /** Empty if it is left out. */

@@ -8,14 +8,16 @@ import { isAbout, type Candidate } from '../candidate';
 const like = (pattern: RegExp, example: string): z.ZodMiniString =>
   z.string().check(z.regex(pattern, `must be like ${example}`));
 
-export const denialsSchema = z.strictObject({
-  fingerprints: listOf(like(/^[0-9a-f]{64}$/i, 'the 64 hex digits from "scan"').check(z.toLowerCase())),
-  /** For a package or a container image. */
-  packages: listOf(like(/^@?[^\s@*]+(@(\d[\w.!+-]*|sha256:\w+))?$/, '"name" or "name@1.2.3"')),
-  hosts: listOf(
-    like(/^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/i, '"example.com" or "*.example.com"').check(z.toLowerCase()),
-  ),
-});
+export const denialsSchema = z.lazy(() =>
+  z.strictObject({
+    fingerprints: listOf(like(/^[0-9a-f]{64}$/i, 'the 64 hex digits from "scan"').check(z.toLowerCase())),
+    /** For a package or a container image. */
+    packages: listOf(like(/^@?[^\s@*]+(@(\d[\w.!+-]*|sha256:\w+))?$/, '"name" or "name@1.2.3"')),
+    hosts: listOf(
+      like(/^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/i, '"example.com" or "*.example.com"').check(z.toLowerCase()),
+    ),
+  }),
+);
 
 export type Denials = z.infer<typeof denialsSchema>;
 

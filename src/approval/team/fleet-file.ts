@@ -20,11 +20,13 @@ const folderPattern = z
   .check(z.regex(/^(\*$|~$|~?\/|[A-Za-z]:[\\/])/, 'must be like "/srv/app", "~/work" or "*"'));
 
 /** An unknown key is an error, since a misspelt denial would deny nothing. */
-const fleetSchema = z.strictObject({
-  approvers: listOf(z.custom<string>(isKey, 'must be a key that "mcp-latch approvers" prints')),
-  exports: listOf(z.strictObject({ file: z.string(), folders: z.array(folderPattern) })),
-  deny: z.nullish(denialsSchema),
-});
+const fleetSchema = z.lazy(() =>
+  z.strictObject({
+    approvers: listOf(z.custom<string>(isKey, 'must be a key that "mcp-latch approvers" prints')),
+    exports: listOf(z.strictObject({ file: z.string(), folders: z.array(folderPattern) })),
+    deny: z.nullish(denialsSchema),
+  }),
+);
 
 /** Spelled out in full: `%ProgramFiles%` is a variable, and any user may create a folder in `ProgramData`. */
 export function fleetLocation({ platform }: Machine): FleetLocation {
