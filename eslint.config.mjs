@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
@@ -5,18 +6,30 @@ import typescript from 'typescript-eslint';
 // Data flows from left to right: a layer may import only those before it.
 const layers = [
   'base',
-  'discovery',
+  'config',
+  'clients',
+  'launch',
   'audit',
   'approval',
-  'snapshot',
+  'scan',
+  'decisions',
   'presentation',
   'protection',
-  'enforcement',
+  'serve',
+  'edits',
+  'blocking',
+  'reconcile',
   'importing',
-  'gate',
   'report',
 ];
 const frontEnds = ['cli', 'editor'];
+
+const clientIds = readdirSync(new URL('src/clients', import.meta.url)).filter((name) => !name.endsWith('.ts'));
+
+const clientId = {
+  selector: `:not(ImportDeclaration) > Literal[value=/^(${clientIds.join('|')})$/]`,
+  message: "A client's id belongs in its folder. Ask its descriptor.",
+};
 
 function forbidImports(folder, folders) {
   const patterns = [
@@ -49,6 +62,11 @@ export default typescript.config(
     languageOptions: { globals: { ...globals.mocha } },
   },
   ...layers.map((layer, index) => forbidImports(layer, [...layers.slice(index + 1), ...frontEnds])),
+  {
+    files: ['src/**', 'webview/**/*.{ts,tsx}'],
+    ignores: ['src/clients/*/**'],
+    rules: { 'no-restricted-syntax': ['error', clientId] },
+  },
   forbidImports('cli', ['editor']),
   forbidImports('editor', ['cli']),
 );

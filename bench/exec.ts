@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { launcherPath } from '../src/discovery/wrapper';
+import { launcherPath } from '../src/config/wrapper';
 import { cliPath, Scratch } from '../test/support/scratch';
 import { node24 } from '../test/support/tools';
 import { approveServers } from './support/approve';

@@ -1,8 +1,8 @@
 // Whether the size of the open folder costs anything: in a whole `scan`, and in the watches that the editor keeps. Linux only.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { Store } from '../src/approval/store';
-import { Surveyor } from '../src/approval/survey';
-import { LiveSnapshot } from '../src/snapshot/live';
+import { Scanner } from '../src/scan/scanner';
+import { LiveSnapshot } from '../src/scan/live';
 import { cliPath, Scratch } from '../test/support/scratch';
 import { figure, ms } from './support/figures';
 import { mixedServers } from './support/servers';
@@ -32,7 +32,7 @@ function watchesOfThisProcess() {
 }
 
 async function measure(scratch: Scratch) {
-  const live = new LiveSnapshot(new Surveyor(scratch.machine, new Store(scratch.machine)), {
+  const live = new LiveSnapshot(new Scanner(scratch.machine, new Store(scratch.machine)), {
     request: () => ({ workspace: scratch.workspace }),
     onSnapshot() {},
     onError: console.error,

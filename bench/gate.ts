@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Attempt } from '../src/gate/attempt';
-import { Judge } from '../src/gate/judge';
+import type { Attempt } from '../src/blocking/gate/attempt';
+import { Judge } from '../src/blocking/gate/judge';
 import { Scratch } from '../test/support/scratch';
 import { approveServers } from './support/approve';
 import { atMost, figure, median, ms, percentile } from './support/figures';
@@ -35,9 +35,9 @@ async function rulings() {
   scratch.write('.vscode/mcp.json', {
     servers: Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`server-${index}`, entry(index)])),
   });
-  const surveyor = await approveServers(scratch);
+  const scanner = await approveServers(scratch);
   const host = { appRoot: scratch.root, version: '1.151.0', extensionFolders: [], userSetting: () => undefined };
-  const judge = new Judge(surveyor, host, () => ({ workspace: scratch.workspace, readBy: ['vscode'] }));
+  const judge = new Judge(scanner, host, () => ({ workspace: scratch.workspace, readBy: ['vscode'] }));
   const attempt = (index: number): Attempt =>
     index % 2
       ? { kind: 'http', url: `https://example.com/${index}`, headers: new Map([['authorization', 'Bearer']]) }

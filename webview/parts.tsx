@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { Status } from '../src/approval/decide';
 import type { Severity } from '../src/audit/finding';
 import type { Card } from '../src/editor/panel/views';
-import type { Location, Source } from '../src/presentation/sources';
+import type { Location, ReviewedEntry } from '../src/presentation/sources';
 import { Icon, IconButton, LinkButton } from './controls';
 import { go, send } from './host';
 
@@ -68,7 +68,7 @@ export function FileLink({ location: { label, file, line } }: { location: Locati
   );
 }
 
-export function clientsOf(sources: readonly Source[]): string {
+export function clientsOf(sources: readonly ReviewedEntry[]): string {
   return [...new Set(sources.flatMap(({ clients }) => clients))].join(', ') || 'No client';
 }
 

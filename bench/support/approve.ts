@@ -1,12 +1,12 @@
-import { Decisions } from '../../src/approval/decisions';
+import { Decisions } from '../../src/decisions/decisions';
 import { Store } from '../../src/approval/store';
-import { Surveyor } from '../../src/approval/survey';
+import { Scanner } from '../../src/scan/scanner';
 import type { Scratch } from '../../test/support/scratch';
 
 /** Approves the project's servers, or only the last `count`. */
 export async function approveServers(scratch: Scratch, count = Infinity) {
-  const surveyor = new Surveyor(scratch.machine, new Store(scratch.machine));
-  const servers = surveyor.survey({ workspace: scratch.workspace }).assessAll();
-  await new Decisions(surveyor, 'benchmark').approve(servers.slice(-count));
-  return surveyor;
+  const scanner = new Scanner(scratch.machine, new Store(scratch.machine));
+  const servers = scanner.scan({ workspace: scratch.workspace }).servers;
+  await new Decisions(scanner, 'benchmark').approve(servers.slice(-count));
+  return scanner;
 }

@@ -1,4 +1,4 @@
-import type { Declaration } from '../discovery/model';
+import type { Declaration } from '../config/model';
 import type { Pins } from './pins/pin';
 
 export interface Candidate {

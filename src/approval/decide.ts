@@ -5,7 +5,6 @@ import { explain, type Cause, type Explained } from './reasons';
 import type { Approval, DecisionRecord, DeniedVersion } from './record';
 import type { Stored } from './store';
 
-export type { Candidate } from './candidate';
 export type { Status } from './reasons';
 
 interface Comparison {

@@ -1,11 +1,11 @@
 // 0.1.0 masked only the secrets that it recognised. Nothing that a verdict rests on is changed here.
-import { concealerFor } from '../audit/concealer';
-import { doubtfulValuesIn, harmlessLaunch, harmlessName, harmlessProse, harmlessValue } from '../audit/harmless';
 import { UnreadableFile } from '../base/files';
 import { isArray, isObject, valueAt, type Json, type JsonObject } from '../base/json';
-import { readLaunch } from '../discovery/launch';
-import type { Subject } from '../discovery/model';
-import { Reader, type FileCache } from '../discovery/reader';
+import { readLaunch } from '../config/launch';
+import type { Subject } from '../config/model';
+import { Reader, type FileCache } from '../config/reader';
+import { concealerFor } from '../launch/concealer';
+import { doubtfulValuesIn, harmlessLaunch, harmlessName, harmlessProse, harmlessValue } from '../launch/harmless';
 import type { StoredField } from './fields';
 import { harmlessPin } from './pins/pin';
 import type { DecisionRecord } from './record';

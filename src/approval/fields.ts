@@ -1,13 +1,13 @@
-import { isCodeLoadingVariable } from '../audit/code-loading';
-import { harmlessEntry } from '../audit/harmless';
-import { mask, masked, redactEntry, redactText } from '../audit/secrets';
-import { findSecrets } from '../audit/secrets/find';
 import { digest } from '../base/digest';
 import { canonicalJson, forEachLeaf, valueAt, type Json, type JsonObject, type JsonPath } from '../base/json';
-import type { Launch } from '../discovery/model';
+import type { Launch } from '../config/model';
+import { isCodeLoadingVariable } from '../launch/code-loading';
+import { harmlessEntry } from '../launch/harmless';
+import { mask, masked, redactEntry, redactText } from '../launch/secrets';
+import { findSecrets } from '../launch/secrets/find';
 import { significantEntry, type Fingerprinted } from './fingerprint';
 
-export type FieldKind = 'transport' | 'command' | 'argument' | 'url' | 'env' | 'header' | 'other';
+type FieldKind = 'transport' | 'command' | 'argument' | 'url' | 'env' | 'header' | 'other';
 
 /** A field as the store keeps it: enough to show what changed, and no secret. */
 export interface StoredField {
@@ -71,7 +71,7 @@ function field(
 }
 
 /** The host is never masked, since it is what the user decides on. */
-export function shownUrl(url: string): string {
+function shownUrl(url: string): string {
   const [, lead = '', host = ''] = /^([^/]*\/\/(?:[^/?#\\]*@)?)([^/?#\\]*)/.exec(url) ?? [];
   // Where a variable or an odd spelling leaves the host open, nothing may be hidden.
   if (host === '') return url;

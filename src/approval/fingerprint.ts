@@ -1,8 +1,8 @@
 import { digest } from '../base/digest';
 import { isArray, isObject, type Json, type JsonObject } from '../base/json';
-import { ignoredKeys } from '../discovery/ignored-keys';
-import { transportNamed } from '../discovery/launch';
-import type { Declaration } from '../discovery/model';
+import { ignoredKeys } from '../config/ignored-keys';
+import { transportNamed } from '../config/launch';
+import type { Declaration } from '../config/model';
 
 /** Part of every fingerprint. Changing what is hashed would ask every user again, so it needs a migration. */
 const fingerprintVersion = 1;

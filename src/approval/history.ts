@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, renameSync } from 'node:fs';
 import type * as z from 'zod/mini';
-import { redactText } from '../audit/secrets';
 import { megabyte, readBytes, statOf } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
 import { optionalText, stored, text, word } from '../base/schema';
+import { redactText } from '../launch/secrets';
 
 export type EventKind =
   'approved' | 'denied' | 'reset' | 'dismissed' | 'configured' | 'allowed' | 'blocked' | 'refused';

@@ -1,4 +1,4 @@
-import type { Problem } from '../discovery/model';
+import type { Problem } from '../config/model';
 
 /** Only `approved` may start. */
 export type Status = 'approved' | 'new' | 'changed' | 'denied' | 'invalid';

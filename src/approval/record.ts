@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import type { Severity } from '../audit/finding';
-import { redactText } from '../audit/secrets';
 import { listOf, optionalFlag, optionalText, stored, text, word } from '../base/schema';
-import type { Declaration } from '../discovery/model';
+import type { Declaration } from '../config/model';
+import { redactText } from '../launch/secrets';
 import type { StoredField } from './fields';
 import type { PinKind } from './pins/pin';
 import { protectionSchema } from './protection';
@@ -62,7 +62,7 @@ export type DecisionRecord = Readonly<z.infer<typeof recordSchema>>;
 export type Approval = DecisionRecord['approvals'][number];
 export type DeniedVersion = DecisionRecord['deniedVersions'][number];
 export type Dismissal = DecisionRecord['dismissals'][number];
-export type Settings = Pick<DecisionRecord, 'protection' | 'holdScripts' | 'reach'>;
+export type RecordSettings = Pick<DecisionRecord, 'protection' | 'holdScripts' | 'reach'>;
 
 export function emptyRecord({ id, file, section, name, project }: Declaration): DecisionRecord {
   return recordSchema.parse({ id, subject: { file, section, name: redactText(name), project } });

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { messageOf, UserError } from '../base/errors';
-import { megabyte, readText, UnreadableFile, unlessMissing } from '../base/files';
+import { megabyte, readText, unlessMissing, UnreadableFile } from '../base/files';
 import { withLock } from '../base/lock';
 import { pathsOf, storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
-import type { Problem } from '../discovery/model';
-import { Reader, type FileCache } from '../discovery/reader';
+import type { Problem } from '../config/model';
+import { Reader, type FileCache } from '../config/reader';
 import type { AcceptedKeys } from './approvers/identity';
 import { shortCode, type Signed, type Signer } from './approvers/keys';
 import { keysOf, readRoster, rosterFile } from './approvers/roster';

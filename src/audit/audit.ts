@@ -1,24 +1,21 @@
-import type { Document, Span } from '../discovery/document';
-import type { ConfigFile, Declaration, Discovery } from '../discovery/model';
-import { worstFirst, type Audit, type Finding, type Severity, type Target } from './finding';
+import type { Document, Span } from '../config/document';
+import type { ConfigFile, Declaration, Discovery } from '../config/model';
+import { mask } from '../launch/secrets';
+import { worstFirst, type Finding, type Severity, type Target } from './finding';
 import { isWrittenHere, locate, pathInFile } from './locate';
 import type { Report, Rule } from './rule';
 import { rules } from './rules';
-import { mask } from './secrets';
 import { AuditedServer } from './server';
 
 /** One rule's findings on one server or file stop here, for each severity, so that a hostile file cannot flood a report. */
 const maxFindingsPerRule = 20;
 
-/** Applies every rule. It runs nothing and contacts nothing. */
-export function audit(discovery: Discovery): Audit {
-  const byServer = new Map<string, readonly Finding[]>();
-  for (const declaration of discovery.declarations) byServer.set(declaration.id, auditServer(declaration, discovery));
-  const general = [
+/** The findings that belong to no one server. An audit runs nothing and contacts nothing. */
+export function auditFiles(discovery: Discovery): Finding[] {
+  return [
     ...discovery.files.flatMap((file) => auditFile(file, discovery)),
     ...(discovery.alterations ?? []).flatMap((alteration) => auditServer(alteration, discovery, true)),
-  ];
-  return { byServer, general: general.sort(worstFirst) };
+  ].sort(worstFirst);
 }
 
 /** An alteration is a project's addition to a user's server. Only what the project wrote is held against it. */

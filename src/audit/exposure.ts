@@ -1,6 +1,6 @@
+import { hostOf, isLoopback } from '../launch/remotes';
 import type { Severity } from './finding';
 import { isWrittenHere } from './locate';
-import { hostOf, isLoopback } from './remotes';
 import { quoted, type Report } from './rule';
 import type { AuditedServer, FoundSecret } from './server';
 import { sharingOf } from './sharing';

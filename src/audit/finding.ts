@@ -1,5 +1,5 @@
 import type { JsonPath } from '../base/json';
-import type { Span } from '../discovery/document';
+import type { Span } from '../config/document';
 
 /** Worst first. */
 export const severities = ['critical', 'high', 'medium', 'low', 'info'] as const;
@@ -31,13 +31,6 @@ export interface Finding {
   readonly span: Span;
   /** Where it points, from the entry for a server. */
   readonly path: JsonPath;
-}
-
-export interface Audit {
-  /** By declaration id, worst first. */
-  readonly byServer: ReadonlyMap<string, readonly Finding[]>;
-  /** Findings that belong to no one server. */
-  readonly general: readonly Finding[];
 }
 
 export function worstFirst(a: Finding, b: Finding): number {

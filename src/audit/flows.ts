@@ -1,5 +1,5 @@
+import type { Program } from '../launch/unwrap/model';
 import { codeSourceOf } from './interpreters';
-import type { Program } from './unwrap/model';
 
 type Flow = [source: Program, sink: Program];
 

@@ -1,6 +1,6 @@
-import { posixShells } from './unwrap/launchers';
-import type { Program, Word } from './unwrap/model';
-import { readOptions, setOf, valuesOf } from './unwrap/options';
+import { posixShells } from '../launch/unwrap/launchers';
+import type { Program, Word } from '../launch/unwrap/model';
+import { readOptions, setOf, valuesOf } from '../launch/unwrap/options';
 
 interface Interpreter {
   /** The options whose value is source code. */

@@ -1,6 +1,6 @@
 import { isArray, isObject, valueAt, type JsonPath } from '../base/json';
-import type { Document, Span } from '../discovery/document';
-import type { Declaration } from '../discovery/model';
+import type { Document, Span } from '../config/document';
+import type { Declaration } from '../config/model';
 import type { Target } from './finding';
 
 /** Where a value of the entry is written in its file. Our own wrapper moves the command to the end of its arguments. */

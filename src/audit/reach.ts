@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { codeLoadingOf } from './code-loading';
+import { codeLoadingOf } from '../launch/code-loading';
+import { flagBefore } from '../launch/texts';
+import { containerEngines, type Container } from '../launch/unwrap/containers';
+import type { Word } from '../launch/unwrap/model';
+import { valuesOf } from '../launch/unwrap/options';
 import type { AuditedServer } from './server';
-import { flagBefore } from './texts';
-import { containerEngines, type Container } from './unwrap/containers';
-import type { Word } from './unwrap/model';
-import { valuesOf } from './unwrap/options';
 
 /** A file or folder of this machine that the entry hands to the server. */
 export interface GivenPath {

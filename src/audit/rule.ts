@@ -1,7 +1,7 @@
 import type { JsonPath } from '../base/json';
-import type { ConfigFile, Discovery } from '../discovery/model';
+import type { ConfigFile, Discovery } from '../config/model';
+import { harmlessName, harmlessValue } from '../launch/harmless';
 import type { Severity, Target } from './finding';
-import { harmlessName, harmlessValue } from './harmless';
 import type { AuditedServer } from './server';
 
 export type Report = (severity: Severity, target: Target | number, message: string) => void;

@@ -1,16 +1,16 @@
 import { isArray, valueAt, type Json, type JsonPath } from '../base/json';
-import { clientWithId } from '../discovery/clients';
-import type { Client } from '../discovery/clients/client';
-import type { Declaration, Discovery, Launch } from '../discovery/model';
-import { referencesIn, type Reference } from '../discovery/variables';
-import { packagesOf, type Package } from './packages';
-import { remotesOf, type Remote } from './remotes';
+import { clientWithId } from '../clients';
+import type { Client } from '../clients/client';
+import type { Declaration, Discovery, Launch } from '../config/model';
+import { referencesIn, type Reference } from '../config/variables';
+import { packagesOf, type Package } from '../launch/packages';
+import { remotesOf, type Remote } from '../launch/remotes';
+import { findSecrets, type Secret } from '../launch/secrets/find';
+import { passwordsAmong } from '../launch/secrets/password-flags';
+import { textsIn, type Text } from '../launch/texts';
+import { unwrap, Unwrapped } from '../launch/unwrap';
+import type { Program, Variable, Word } from '../launch/unwrap/model';
 import type { Target } from './finding';
-import { findSecrets, type Secret } from './secrets/find';
-import { passwordsAmong } from './secrets/password-flags';
-import { textsIn, type Text } from './texts';
-import { unwrap, Unwrapped } from './unwrap';
-import type { Program, Variable, Word } from './unwrap/model';
 
 export interface FoundSecret {
   readonly secret: Secret;

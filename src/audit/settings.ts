@@ -1,5 +1,6 @@
 import { isArray, isObject, valueAt, type Json, type JsonPath } from '../base/json';
-import type { ConfigFile } from '../discovery/model';
+import { containerSettings } from '../clients/vscode';
+import type { ConfigFile } from '../config/model';
 
 export interface Setting {
   /** The keys joined by dots, so that the nested and the flat spelling give one name. */
@@ -9,7 +10,7 @@ export interface Setting {
 }
 
 /** Where VS Code's settings sit in a `.code-workspace` and in a `devcontainer.json`. */
-const roots: readonly JsonPath[] = [[], ['settings'], ['customizations', 'vscode', 'settings']];
+const roots: readonly JsonPath[] = [[], ['settings'], containerSettings];
 const serverSections =
   /^(?:mcpServers|servers|mcp_servers|context_servers|mcp\.servers|projects|settings|customizations)$/;
 const maxDepth = 4;

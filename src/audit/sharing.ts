@@ -1,7 +1,7 @@
 import { megabyte, readBytes } from '../base/files';
 import { pathsOf, type Machine } from '../base/machine';
-import type { ConfigFile } from '../discovery/model';
-import { repositoryOf } from '../discovery/repository';
+import type { ConfigFile } from '../config/model';
+import { repositoryOf } from '../config/repository';
 
 /** `unknown` is a file that is meant to stay personal, in a folder where nothing shows whether it did. */
 export type Sharing = 'shared' | 'personal' | 'unknown';

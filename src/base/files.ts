@@ -1,4 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { sep } from 'node:path';
 import { codeOf, messageOf, UserError } from './errors';
 
 export const megabyte = 1024 * 1024;
@@ -74,4 +75,8 @@ export function canonicalPath(path: string): string {
   } catch {
     return path;
   }
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

@@ -40,3 +40,11 @@ export function forEachLeaf(value: Json, visit: (leaf: Json, path: JsonPath) => 
   if (members.length === 0) visit(value, path);
   for (const [step, member] of members) if (member !== undefined) forEachLeaf(member, visit, [...path, step]);
 }
+
+export function jsonOrNothing(text: string): Json | undefined {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,10 +1,10 @@
-import type { Command } from '@commander-js/extra-typings';
 import { resolve } from 'node:path';
+import type { Command } from '@commander-js/extra-typings';
 import { shortCode } from '../approval/approvers/keys';
-import type { Survey } from '../approval/survey';
-import { applyImport, exportDecisions, planImport } from '../approval/team/transfer';
 import { replaceFile, writing } from '../base/replace-file';
 import { counted, visible } from '../base/visible';
+import { applyImport, exportDecisions, planImport } from '../decisions/transfer';
+import type { Snapshot } from '../scan/snapshot';
 import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, print, printError, printProblems } from './output';
@@ -21,7 +21,7 @@ export function define(command: Command, context: Context): void {
     .option('--expires <when>', 'a number of days, such as 90d, or a date, such as 2030-01-31', expiryOf)
     .option('--user', "include the servers of the user's own configs")
     .action((folder, { user, output, expires }) =>
-      runExport(context.survey(folder, { workspaceOnly: !user }), context, output, expires),
+      runExport(context.scan(folder, { workspaceOnly: !user }), context, output, expires),
     );
   command
     .command('import')
@@ -37,8 +37,8 @@ export function define(command: Command, context: Context): void {
   );
 }
 
-async function runExport(survey: Survey, context: Context, output?: string, expiresAt?: string): Promise<void> {
-  const { text, approver, count, leftOut } = await exportDecisions(survey, context.approvers, expiresAt);
+async function runExport(snapshot: Snapshot, context: Context, output?: string, expiresAt?: string): Promise<void> {
+  const { text, approver, count, leftOut } = await exportDecisions(snapshot, context.approvers, expiresAt);
   if (output === undefined) print(text);
   else writing(output, () => replaceFile(output, `${text}\n`));
   for (const { declaration, verdict } of leftOut)
@@ -50,11 +50,11 @@ async function runExport(survey: Survey, context: Context, output?: string, expi
 
 async function runImport(file: string, folder: string, context: Context, user = false): Promise<number> {
   const decisions = await context.decisions();
-  const survey = context.survey(folder, { workspaceOnly: !user });
-  const plan = planImport(file, survey, context.store);
+  const snapshot = context.scan(folder, { workspaceOnly: !user });
+  const plan = planImport(file, snapshot, context.store);
   await applyImport(plan, decisions, context.store);
 
-  printProblems(survey.discovery.problems);
+  printProblems(snapshot.discovery.problems);
   for (const { server, shared, obstacle } of plan.steps) {
     const name = nameOf(server.declaration);
     print(obstacle === undefined ? `${shared.decision.padEnd(8)} ${name}` : `skipped  ${name}: ${visible(obstacle)}`);
@@ -63,7 +63,7 @@ async function runImport(file: string, folder: string, context: Context, user = 
   const unmatched =
     plan.unmatched > 0 ? ` Not declared here${user ? '' : ', or left for --user'}: ${plan.unmatched}.` : '';
   print(`Imported ${counted(imported, 'decision')}.${unmatched}`);
-  return survey.discovery.problems.length > 0 ? exitCodes.failed : exitCodes.fine;
+  return snapshot.discovery.problems.length > 0 ? exitCodes.failed : exitCodes.fine;
 }
 
 function expiryOf(text: string): string {

@@ -1,7 +1,7 @@
 import type { Command } from '@commander-js/extra-typings';
-import type { Assessment } from '../approval/survey';
 import { UserError } from '../base/errors';
 import { visible, visibleArgument } from '../base/visible';
+import type { Server } from '../scan/server';
 import { addExamples, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, print } from './output';
@@ -27,7 +27,7 @@ export function define(command: Command, context: Context): void {
   addExamples(command, 'mcp-latch approve github --fingerprint 9f2c…e41a');
 }
 
-function checkIsAsReviewed(server: Assessment, fingerprint: string, pins: string | undefined): void {
+function checkIsAsReviewed(server: Server, fingerprint: string, pins: string | undefined): void {
   if (server.verdict.status === 'invalid')
     throw new UserError(`${nameOf(server.declaration)} was not approved: ${visible(server.verdict.reason)}.`);
   if (fingerprint !== server.fingerprint) throw refusal(server, 'its fingerprint is not the one given');
@@ -41,7 +41,7 @@ function checkIsAsReviewed(server: Assessment, fingerprint: string, pins: string
   }
 }
 
-function refusal({ declaration }: Assessment, cause: string): UserError {
+function refusal({ declaration }: Server, cause: string): UserError {
   return new UserError(
     `${nameOf(declaration)} was not approved: ${cause}. See the current version with "mcp-latch review".`,
   );

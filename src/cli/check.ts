@@ -1,8 +1,7 @@
 import type { Command } from '@commander-js/extra-typings';
-import { problemsOf } from '../approval/survey';
-import { redactText } from '../audit/secrets';
 import { counted, visible } from '../base/visible';
-import { EnforcementStatus } from '../enforcement/status';
+import { EnforcementStatus } from '../blocking/status';
+import { redactText } from '../launch/secrets';
 import { addExamples, exitCodes, exiting } from './command';
 import { approvalsOption, approverOption, type Context } from './context';
 import { nameOf, print, printProblems } from './output';
@@ -17,10 +16,9 @@ export function define(command: Command, context: Context): void {
     .addOption(approverOption)
     .action(
       exiting((folder, values) => {
-        const survey = context.surveyUnder(values, folder, { workspaceOnly: values.workspaceOnly });
-        const servers = survey.assessAll();
-        const problems = problemsOf(survey, servers);
-        const status = values.approvals === undefined ? new EnforcementStatus(survey, context.surveyor) : undefined;
+        const snapshot = context.scanUnder(values, folder, { workspaceOnly: values.workspaceOnly });
+        const { servers, problems } = snapshot;
+        const status = values.approvals === undefined ? new EnforcementStatus(snapshot, context.scanner) : undefined;
         const unapproved = servers.flatMap((server) => {
           const { declaration, verdict } = server;
           const reason = verdict.status === 'approved' ? status?.whyStopped(server) : verdict.reason;

@@ -3,22 +3,24 @@ import { Option } from '@commander-js/extra-typings';
 import { Approvers } from '../approval/approvers/approvers';
 import { CommandLineIdentity } from '../approval/approvers/identity';
 import { isKey } from '../approval/approvers/keys';
-import type { Decisions } from '../approval/decisions';
-import { findServer } from '../approval/lookup';
 import { Store } from '../approval/store';
-import { Surveyor, type Assessment, type Survey } from '../approval/survey';
 import { ExportOnlyStore } from '../approval/team/export-only-store';
-import { redactText } from '../audit/secrets';
 import { UserError } from '../base/errors';
 import { statOf } from '../base/files';
 import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
-import type { DiscoveryOptions } from '../discovery/discover';
-import type { Workspace } from '../discovery/model';
+import type { Workspace } from '../config/model';
+import type { Decisions } from '../decisions/decisions';
+import { redactText } from '../launch/secrets';
+import type { DiscoveryOptions } from '../scan/discover';
+import { findServer } from '../scan/lookup';
+import { Scanner } from '../scan/scanner';
+import type { Server } from '../scan/server';
+import type { Snapshot } from '../scan/snapshot';
 import { collect, UsageError } from './command';
 import { printError } from './output';
 
-/** The options of the commands that can run in CI, for `surveyUnder`. */
+/** The options of the commands that can run in CI, for `scanUnder`. */
 export const approvalsOption = new Option('--approvals <file>', 'decide by this signed export alone, with no store');
 export const approverOption = new Option(
   '--approver <key>',
@@ -33,7 +35,7 @@ interface ExportValues {
 /** What every command works with. */
 export class Context {
   readonly store: Store;
-  readonly surveyor: Surveyor;
+  readonly scanner: Scanner;
   readonly approvers: Approvers;
   /** The folder that the command was about. */
   latestWorkspace: Workspace | undefined;
@@ -41,7 +43,7 @@ export class Context {
 
   constructor(readonly machine: Machine) {
     this.store = new Store(machine);
-    this.surveyor = new Surveyor(machine, this.store);
+    this.scanner = new Scanner(machine, this.store);
     this.approvers = new Approvers(this.store, new CommandLineIdentity(machine));
   }
 
@@ -51,30 +53,30 @@ export class Context {
     return (this.latestWorkspace = { folders: [resolve(folder)] });
   }
 
-  survey(folder?: string, options?: DiscoveryOptions): Survey {
-    return this.surveyor.survey({ ...options, workspace: this.workspace(folder) });
+  scan(folder?: string, options?: DiscoveryOptions): Snapshot {
+    return this.scanner.scan({ ...options, workspace: this.workspace(folder) });
   }
 
-  /** Like `survey`, but with `--approvals` that export decides and the store is not read. */
-  surveyUnder({ approvals, approver = [] }: ExportValues, folder?: string, options?: DiscoveryOptions): Survey {
-    if (approvals === undefined && approver.length === 0) return this.survey(folder, options);
+  /** Like `scan`, but with `--approvals` that export decides and the store is not read. */
+  scanUnder({ approvals, approver = [] }: ExportValues, folder?: string, options?: DiscoveryOptions): Snapshot {
+    if (approvals === undefined && approver.length === 0) return this.scan(folder, options);
     if (approvals === undefined || approver.length === 0)
       throw new UsageError('--approvals and --approver go together.');
     if (!approver.every(isKey)) throw new UsageError('--approver must be a public key: "ed25519:" and 43 characters.');
     const store = new ExportOnlyStore(this.machine, resolve(approvals), approver);
-    return new Surveyor(this.machine, store).survey({ ...options, workspace: this.workspace(folder) });
+    return new Scanner(this.machine, store).scan({ ...options, workspace: this.workspace(folder) });
   }
 
-  server(idOrName: string): Assessment {
-    return findServer(this.survey(), idOrName);
+  server(idOrName: string): Server {
+    return findServer(this.scan(), idOrName);
   }
 
   /** Throws if the command line is not paired, before the user is asked anything. */
   async decisions(): Promise<Decisions> {
     this.approvers.checkMayDecide();
     this.isDeciding = true;
-    const { Decisions } = await import('../approval/decisions');
-    return new Decisions(this.surveyor, 'command line', this.approvers, (message) =>
+    const { Decisions } = await import('../decisions/decisions');
+    return new Decisions(this.scanner, 'command line', this.approvers, (message) =>
       printError(`warning: ${visible(redactText(message))}`),
     );
   }

@@ -2,7 +2,6 @@ import type { Command } from '@commander-js/extra-typings';
 import type { Finding } from '../audit/finding';
 import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
-import { lookAgain } from '../snapshot/snapshot';
 import { addExamples } from './command';
 import type { Context } from './context';
 import { nameOf, print } from './output';
@@ -16,7 +15,7 @@ export function define(command: Command, context: Context): void {
     .requiredOption('--reason <text>', 'why it is acceptable; shown in reports')
     .option('--number <n>', 'which one, where the rule has several findings on the server')
     .action(async (name, rule, { reason, number }) => {
-      const server = lookAgain(context.server(name), context.surveyor);
+      const server = context.scanner.lookAgain(context.server(name));
       if (!server) throw new UserError(`"${visible(name)}" was removed just now.`);
 
       const matching = server.findings.filter((finding) => finding.rule === rule);

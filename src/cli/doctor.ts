@@ -1,13 +1,12 @@
 import type { Command } from '@commander-js/extra-typings';
 import { approverReport } from '../approval/approvers/report';
-import { problemsOf } from '../approval/survey';
-import { redactText } from '../audit/secrets';
 import { counted, visible } from '../base/visible';
-import { describeCollision, distinctCollisions } from '../enforcement/collisions';
-import { overviewOfClients, type ClientOverview } from '../enforcement/overview';
-import { reconcile } from '../enforcement/reconcile';
-import { hasShellFeature, shellProfiles } from '../enforcement/shell';
+import { describeCollision, distinctCollisions } from '../blocking/deny-lists/collisions';
+import { overviewOfClients, type ClientOverview } from '../blocking/overview';
+import { hasShellFeature, shellProfiles } from '../edits/shell';
+import { redactText } from '../launch/secrets';
 import { whyNoSandbox } from '../protection/sandbox/support';
+import { reconcile } from '../reconcile/reconcile';
 import { addExamples, exitCodes, exiting, textOrJson } from './command';
 import type { Context } from './context';
 import { differenceLine, gapsOf } from './gaps';
@@ -23,12 +22,11 @@ export function define(command: Command, context: Context): void {
     .addOption(textOrJson)
     .action(
       exiting(async (folder, { format }) => {
-        const { machine, surveyor } = context;
-        const survey = context.survey(folder);
-        const servers = survey.assessAll();
-        const clients = overviewOfClients(survey, servers, surveyor);
-        const { workspace } = survey.places;
-        const found = await reconcile(surveyor, { workspace, view: { survey, servers }, isDry: true });
+        const { machine, scanner } = context;
+        const snapshot = context.scan(folder);
+        const clients = overviewOfClients(snapshot, scanner);
+        const { workspace } = snapshot.places;
+        const found = await reconcile(scanner, { workspace, snapshot, isDry: true });
         const collisions = distinctCollisions(found.collisions).map((collision) =>
           describeCollision(collision, visible),
         );
@@ -41,10 +39,10 @@ export function define(command: Command, context: Context): void {
         const lapses = found.differences.flatMap(({ code, declaration }) =>
           code === 'unprotected' ? (declaration ?? []) : [],
         );
-        const shells = shellProfiles(survey.places).filter((file) => hasShellFeature(file, 'clients'));
+        const shells = shellProfiles(snapshot.places).filter((file) => hasShellFeature(file, 'clients'));
         const sandboxFault = whyNoSandbox(machine);
         const approvers = approverReport(context.store, context.approvers);
-        const problems = problemsOf(survey, servers);
+        const { problems } = snapshot;
 
         const isEnforcing = clients.every(
           ({ file, detail, notEnforced }) =>

@@ -1,9 +1,9 @@
 import { accessSync, constants, existsSync } from 'node:fs';
-import { redactText } from '../audit/secrets';
 import { messageOf } from '../base/errors';
 import { storePath } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
 import { visible } from '../base/visible';
+import { redactText } from '../launch/secrets';
 import type { Context } from './context';
 import { printError } from './output';
 
@@ -11,7 +11,7 @@ import { printError } from './output';
 export async function maskEarlierDataOnce({ machine, store, approvers }: Context): Promise<void> {
   if (existsSync(store.maskedFile) || !isWritable(storePath(machine))) return;
   try {
-    await (await import('../enforcement/earlier-data')).maskEarlierData(store, [approvers.identity]);
+    await (await import('../reconcile/earlier-data')).maskEarlierData(store, [approvers.identity]);
     writePrivateFile(store.maskedFile, '');
   } catch (error) {
     printError(

@@ -1,16 +1,16 @@
 import { isatty } from 'node:tty';
 import type { Command } from '@commander-js/extra-typings';
-import { isPending, type Assessment } from '../approval/survey';
-import { redactText } from '../audit/secrets';
 import { visible } from '../base/visible';
-import { heldPrograms } from '../discovery/clients';
-import { listedName } from '../discovery/clients/deny-list';
-import { CannotHold } from '../discovery/clients/terminal';
-import { holdRun, recordBlocks, type HeldRun } from '../enforcement/exec/hold';
-import { Invocation, type Load } from '../enforcement/exec/invocation';
-import { settled } from '../enforcement/exec/settled';
-import { endLike, runInForeground } from '../enforcement/exec/start';
-import { readLedger } from '../enforcement/ledger';
+import { holdRun, recordBlocks, type HeldRun } from '../blocking/exec/hold';
+import { Invocation, type RunVerdicts } from '../blocking/exec/invocation';
+import { settled } from '../blocking/exec/settled';
+import { endLike, runInForeground } from '../blocking/exec/start';
+import { heldPrograms } from '../clients';
+import { listedName } from '../clients/deny-list';
+import { CannotHold } from '../clients/terminal';
+import { readLedger } from '../edits/ledger';
+import { redactText } from '../launch/secrets';
+import { isPending, type Server } from '../scan/server';
 import { addExamples, collect, exitCodes, exiting, followsSeparator, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, printError, printProblems } from './output';
@@ -37,7 +37,7 @@ export function define(command: Command, context: Context): void {
         if (invocation.startsNoServer) return endLike(await runInForeground(program, clientArgs));
 
         context.workspace(invocation.folder);
-        const look = (): Load => settled(() => invocation.load(context.surveyor));
+        const look = (): RunVerdicts => settled(() => invocation.load(context.scanner));
         let load = look();
         if (load.problems.length === 0 && (await decide(load, values.fingerprint ?? [], context))) {
           load = look();
@@ -59,7 +59,7 @@ function isAttended(): boolean {
 }
 
 /** Returns whether the user had a say. */
-async function decide({ servers, ofFlags, survey }: Load, fingerprints: string[], context: Context): Promise<boolean> {
+async function decide({ servers, ofFlags }: RunVerdicts, fingerprints: string[], context: Context): Promise<boolean> {
   // As with "approve", a fingerprint says nothing of code that is loaded from outside the entry.
   const named = ofFlags.filter(
     (server) =>
@@ -69,35 +69,26 @@ async function decide({ servers, ofFlags, survey }: Load, fingerprints: string[]
   );
   if (named.length > 0) await (await context.decisions()).approve(named);
 
-  const pending = new Set(
-    servers.filter((server) => isPending(server) && !named.includes(server)).map(({ declaration }) => declaration.id),
-  );
-  if (pending.size === 0 || !isAttended() || context.approvers.pairing() === 'unpaired') return named.length > 0;
-  const [{ takeSnapshot }, { reviewOnTerminal }] = await Promise.all([
-    import('../snapshot/snapshot'),
-    import('./terminal-review'),
-  ]);
-  await reviewOnTerminal(
-    takeSnapshot(survey).servers.filter(({ declaration }) => pending.has(declaration.id)),
-    context,
-  );
+  const pending = servers.filter((server) => isPending(server) && !named.includes(server));
+  if (pending.length === 0 || !isAttended() || context.approvers.pairing() === 'unpaired') return named.length > 0;
+  await (await import('./terminal-review')).reviewOnTerminal(pending, context);
   return true;
 }
 
 /** The client also applies its own deny list, where an approved server may still stand. */
-async function liftStaleEntries(load: Load, { client }: Invocation, context: Context): Promise<void> {
+async function liftStaleEntries(load: RunVerdicts, { client }: Invocation, context: Context): Promise<void> {
   const list = client?.denyList;
   if (!list) return;
   const lists = readLedger(context.machine).lists.filter(({ id }) => id === list.id);
   const listed = new Set(
     lists.flatMap(({ entries }) => entries.flatMap(({ causes }) => causes.map(({ name }) => name))),
   );
-  const isListed = ({ declaration }: Assessment): boolean => listed.has(redactText(listedName(declaration, list)));
+  const isListed = ({ declaration }: Server): boolean => listed.has(redactText(listedName(declaration, list)));
   if (listed.size === 0 || !load.approved.some(isListed)) return;
   await (await import('./sync')).reconcileAfterDecision(context);
 }
 
-async function start(invocation: Invocation, load: Load, context: Context): Promise<number | NodeJS.Signals> {
+async function start(invocation: Invocation, load: RunVerdicts, context: Context): Promise<number | NodeJS.Signals> {
   const { program, unseenFlag } = invocation;
   if (unseenFlag !== undefined) {
     printError(`mcp-latch: the servers that ${unseenFlag} brings cannot be checked before ${visible(program)} runs.`);
@@ -120,7 +111,7 @@ async function start(invocation: Invocation, load: Load, context: Context): Prom
   return runInForeground(program, run.args).finally(run.cleanUp);
 }
 
-function describe(server: Assessment, { ofFlags, whyHeld }: Load): string {
+function describe(server: Server, { ofFlags, whyHeld }: RunVerdicts): string {
   const { declaration, fingerprint } = server;
   const hint = isPending(server) && ofFlags.includes(server) ? ` (fingerprint ${fingerprint})` : '';
   return `${nameOf(declaration)} in ${visible(declaration.file)}: ${visible(redactText(whyHeld(server) ?? ''))}${hint}`;

@@ -1,7 +1,7 @@
 import { visible } from '../base/visible';
-import { describeDifference, type Difference } from '../enforcement/difference';
-import type { ClientOverview } from '../enforcement/overview';
-import { routeOf } from '../enforcement/protect/coverage';
+import type { ClientOverview } from '../blocking/overview';
+import { describeDifference, type Difference } from '../edits/difference';
+import { routeOf } from '../scan/may-start';
 import { nameOf } from './output';
 
 const maxNamed = 3;

@@ -1,7 +1,7 @@
-import { redactText } from '../audit/secrets';
 import { codeOf } from '../base/errors';
 import { visible } from '../base/visible';
-import type { Problem } from '../discovery/model';
+import type { Problem } from '../config/model';
+import { redactText } from '../launch/secrets';
 
 export function print(text: string): void {
   if (process.stdout.listenerCount('error') === 0) process.stdout.on('error', ignoreClosedPipe);

@@ -2,17 +2,17 @@
 import { text } from 'node:stream/consumers';
 import { runInNewContext } from 'node:vm';
 import { recordEvent } from '../approval/history';
-import { redactText } from '../audit/secrets';
 import { messageOf } from '../base/errors';
 import { valueAt, type Json, type JsonObject } from '../base/json';
 import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
-import { answerFor } from '../enforcement/agent-host/answer';
-import { chainedSettings } from '../enforcement/agent-host/chained';
-import { ruleOnChat, type ChatRuling } from '../enforcement/agent-host/chat';
-import { editorIdOf, noteChat, notedEditors, type ChatNote, type EditorNote } from '../enforcement/agent-host/editors';
-import { maxTimeoutMs } from '../enforcement/agent-host/helper';
-import { agentHost } from '../enforcement/protect/coverage';
+import { answerFor } from '../blocking/agent-host/answer';
+import { chainedSettings } from '../blocking/agent-host/chained';
+import { ruleOnChat, type ChatRuling } from '../blocking/agent-host/chat';
+import { editorIdOf, noteChat, notedEditors, type ChatNote, type EditorNote } from '../blocking/agent-host/editors';
+import { maxTimeoutMs } from '../blocking/agent-host/helper';
+import { redactText } from '../launch/secrets';
+import { agentHost } from '../scan/may-start';
 import { exitCodes } from './command';
 import { Context } from './context';
 import { print, printError } from './output';
@@ -55,8 +55,8 @@ export async function answerRuntime(machine: Machine, editorId: string | undefin
 }
 
 function look(machine: Machine, folder: string, editor: EditorNote | undefined): ChatRuling {
-  const { surveyor } = new Context({ ...machine, env: { ...machine.env, ...editor?.env } });
-  const rule = (): ChatRuling => ruleOnChat(surveyor, folder, editor);
+  const { scanner } = new Context({ ...machine, env: { ...machine.env, ...editor?.env } });
+  const rule = (): ChatRuling => ruleOnChat(scanner, folder, editor);
   const timeout = Math.max(1, Math.round(maxTimeoutMs - spareMs - performance.now()));
   // Only this can interrupt synchronous work, which a repository might draw out past the runtime's patience.
   return runInNewContext('rule()', { rule }, { timeout }) as ChatRuling;

@@ -1,15 +1,14 @@
 import { Argument, type Command } from '@commander-js/extra-typings';
-import { problemsOf } from '../approval/survey';
 import { canonicalJson } from '../base/json';
 import type { Machine } from '../base/machine';
-import { clients } from '../discovery/clients';
-import type { Policy } from '../discovery/clients/client';
-import { vscodeClient } from '../discovery/clients/vscode';
-import { readLaunch } from '../discovery/launch';
-import type { ClientId, Declaration, Launch } from '../discovery/model';
-import { overrideEntry, writtenLaunch } from '../discovery/wrapper';
-import { holdsSecret, launchMatcher } from '../enforcement/matcher';
-import { mayStart, overridingClient } from '../enforcement/protect/coverage';
+import { holdsSecret, launchMatcher } from '../blocking/matcher';
+import { clients } from '../clients';
+import type { Policy } from '../clients/client';
+import { vscodeClient } from '../clients/vscode';
+import { readLaunch } from '../config/launch';
+import type { ClientId, Declaration, Launch } from '../config/model';
+import { overrideEntry, writtenLaunch } from '../config/wrapper';
+import { mayStart, overridingClient } from '../scan/may-start';
 import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, print, printError, printProblems } from './output';
@@ -41,8 +40,8 @@ export function define(command: Command, context: Context): void {
         if (!policy || Object.keys(values).length > 0)
           throw new UsageError('The helper is "policy copilot --helper", with no folder.');
         const readBy = [policy.client, ...(policy.bindsAgentHost ? [vscodeClient.id] : [])];
-        const survey = context.survey(folder, { readBy });
-        const servers = survey.assessAll();
+        const snapshot = context.scan(folder, { readBy });
+        const servers = snapshot.servers;
         const approved = servers
           .filter((server) => readBy.some((id) => server.declaration.clients.includes(id) && mayStart(server, id)))
           .map(({ declaration }) => {
@@ -56,7 +55,7 @@ export function define(command: Command, context: Context): void {
           if (obstacle) printError(`warning: ${nameOf(declaration)} is left out, because ${obstacle}.`);
         }
         if (approved.length === 0) printError('warning: no server is approved here, so this list lets none start.');
-        const problems = problemsOf(survey, servers);
+        const problems = snapshot.problemsOf(servers);
         printProblems(problems);
         if (problems.length > 0) return exitCodes.failed;
         return allowed.length < approved.length ? exitCodes.needsAttention : exitCodes.fine;

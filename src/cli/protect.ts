@@ -1,10 +1,10 @@
 import type { Command } from '@commander-js/extra-typings';
-import { findServer } from '../approval/lookup';
 import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
-import { ProtectionToggle } from '../enforcement/protect/toggle';
-import { keepUncommitted } from '../enforcement/protect/wrapping';
+import { keepUncommitted } from '../edits/wrapping';
 import type { Ask } from '../protection/resolve';
+import { ProtectionToggle } from '../reconcile/protection-toggle';
+import { findServer } from '../scan/lookup';
 import { addExamples, collect, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, print } from './output';
@@ -27,13 +27,13 @@ export function define(command: Command, context: Context): void {
     .action(async (idOrName, values) => {
       if ((values.off ?? values.show) && Object.keys(values).length > 1)
         throw new UsageError('--off and --show take no other option.');
-      const survey = context.survey();
-      const server = findServer(survey, idOrName);
+      const snapshot = context.scan();
+      const server = findServer(snapshot, idOrName);
       if (values.show) {
         print(describeProtection(server, context.machine, true).join('\n'));
         return;
       }
-      const toggle = new ProtectionToggle(server, survey.places, await context.decisions(), context.surveyor);
+      const toggle = new ProtectionToggle(server, snapshot.places, await context.decisions(), context.scanner);
       const { declaration } = server;
       if (values.off) {
         await toggle.turnOff();

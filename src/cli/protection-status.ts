@@ -1,17 +1,17 @@
 import type { Protection } from '../approval/protection';
-import type { Assessment } from '../approval/survey';
 import type { Machine } from '../base/machine';
 import { counted, visible, visibleArgument } from '../base/visible';
-import { helperOnDisk } from '../enforcement/agent-host/registration';
-import { coverageOf, describeGap, isRewritable } from '../enforcement/protect/coverage';
+import { helperOnDisk } from '../blocking/agent-host/registration';
 import { isLocalhost } from '../protection/network/allowlist';
 import { readNotices } from '../protection/notice-store';
 import { whyCannotGuard } from '../protection/obstacles';
 import { openNotices, pinnedTools, withheldOf } from '../protection/withheld';
+import { coverageOf, describeGap, isRewritable } from '../scan/may-start';
+import type { Server } from '../scan/server';
 import { nameOf } from './output';
 
 /** What is in force for a server, as lines. `inFull` adds what each pinned tool says of itself. */
-export function describeProtection(server: Assessment, machine: Machine, inFull: boolean): string[] {
+export function describeProtection(server: Server, machine: Machine, inFull: boolean): string[] {
   const { declaration, record } = server;
   const protection = record?.protection;
   if (!protection) {

@@ -1,7 +1,7 @@
 import type { Command } from '@commander-js/extra-typings';
-import { decidedInProject } from '../approval/lookup';
 import { counted } from '../base/visible';
-import { reconcileServers } from '../enforcement/reconcile';
+import { reconcileServers } from '../reconcile/reconcile';
+import { decidedInProject } from '../scan/lookup';
 import { addExamples, UsageError } from './command';
 import type { Context } from './context';
 import { differenceLine } from './gaps';
@@ -19,7 +19,7 @@ export function define(command: Command, context: Context): void {
       if (values.all && server !== undefined) throw new UsageError('Give a server or --all, not both.');
       const ids = values.all ? context.store.ids() : idsMeantBy(server, context);
       const count = await (await context.decisions()).reset(ids);
-      for (const difference of await reconcileServers(context.surveyor, context.workspace(), ids))
+      for (const difference of await reconcileServers(context.scanner, context.workspace(), ids))
         if (!difference.isRepaired) printError(`warning: ${differenceLine(difference)}`);
       print(count === 0 ? 'There was no decision to forget.' : `Forgot the decisions on ${counted(count, 'server')}.`);
     });
@@ -27,7 +27,7 @@ export function define(command: Command, context: Context): void {
 }
 
 function idsMeantBy(server: string | undefined, context: Context): string[] {
-  if (server === undefined) return decidedInProject(context.survey(), context.store);
+  if (server === undefined) return decidedInProject(context.scan(), context.store);
   // The history may name a server whose entry is gone.
   return [context.store.ids().includes(server) ? server : context.server(server).declaration.id];
 }

@@ -1,8 +1,7 @@
 import type { Command } from '@commander-js/extra-typings';
-import { isPending } from '../approval/survey';
 import { UserError } from '../base/errors';
 import { counted } from '../base/visible';
-import { takeSnapshot } from '../snapshot/snapshot';
+import { isPending } from '../scan/server';
 import { addExamples, exitCodes, exiting } from './command';
 import type { Context } from './context';
 import { print, printProblems } from './output';
@@ -15,7 +14,7 @@ export function define(command: Command, context: Context): void {
     .option('--denied', 'also go through the servers that you denied')
     .action(
       exiting(async (folder, values) => {
-        const { servers, problems } = takeSnapshot(context.survey(folder));
+        const { servers, problems } = context.scan(folder);
         printProblems(problems);
         const pending = servers.filter(
           (server) => isPending(server) || (values.denied && server.verdict.status === 'denied'),

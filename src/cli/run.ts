@@ -1,13 +1,14 @@
 import { Option, type Command } from '@commander-js/extra-typings';
 import { recordEvent } from '../approval/history';
-import { findServer } from '../approval/lookup';
-import { Surveyor, type Survey } from '../approval/survey';
 import { visible } from '../base/visible';
-import type { Declaration } from '../discovery/model';
-import { readLedger } from '../enforcement/ledger';
+import type { Declaration } from '../config/model';
+import { readLedger } from '../edits/ledger';
 import { launch, launchOnTrial, launchUnprotected } from '../protection/launch';
 import { trialFlag, unpack } from '../protection/parcel';
 import { resolveStart, underProtection } from '../protection/resolve';
+import { findServer } from '../scan/lookup';
+import { Scanner } from '../scan/scanner';
+import type { Snapshot } from '../scan/snapshot';
 import { addExamples, exitCodes, exiting, followsSeparator, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, printError } from './output';
@@ -28,10 +29,10 @@ export function define(command: Command, context: Context): void {
         if (trial) return launchOnTrial(unpack(context.machine));
         if (idOrName === undefined) throw new UsageError('Missing <server>.');
         if (argv.length > 0 && !followsSeparator(argv)) throw new UsageError('The original argv goes after "--".');
-        const survey = surveyFor(context, idOrName, argv.length > 0);
+        const snapshot = snapshotFor(context, idOrName, argv.length > 0);
         const { declaration, fingerprint, verdict, record } = findServer(
-          survey,
-          declaredAs(idOrName, survey)?.id ?? idOrName,
+          snapshot,
+          declaredAs(idOrName, snapshot)?.id ?? idOrName,
         );
         const event = { fingerprint, by: 'launcher' };
         if (verdict.status !== 'approved') {
@@ -42,7 +43,7 @@ export function define(command: Command, context: Context): void {
           return exitCodes.needsAttention;
         }
 
-        const { places } = survey;
+        const { places } = snapshot;
         const start = argv.length > 0 ? wrappedStart(declaration, places, argv) : resolveStart(declaration, places);
         recordEvent(context.machine, declaration, { ...event, kind: 'allowed' });
         if (record?.protection) return launch(underProtection(declaration, places, record.protection, start));
@@ -53,20 +54,20 @@ export function define(command: Command, context: Context): void {
 }
 
 /** An override has the id from the worktree in which it was made, and stands for the same entry in each. */
-function declaredAs(id: string, { declarations }: Survey): Declaration | undefined {
+function declaredAs(id: string, { declarations }: Snapshot): Declaration | undefined {
   return declarations.find((one) => one.id === id) ?? declarations.find(({ overrideId }) => overrideId === id);
 }
 
 /** A client starts a wrapped entry in its `cwd`, which can be below the project's folder, and with few of its variables. */
-function surveyFor(context: Context, id: string, isWrapped: boolean): Survey {
-  // The context's own surveyor would keep the text of every config for as long as the server runs.
-  const surveyor = new Surveyor(context.machine, context.store);
-  const here = surveyor.survey({ workspace: context.workspace() });
+function snapshotFor(context: Context, id: string, isWrapped: boolean): Snapshot {
+  // The context's own scanner would keep the text of every config for as long as the server runs.
+  const scanner = new Scanner(context.machine, context.store);
+  const here = scanner.scan({ workspace: context.workspace() });
   if (declaredAs(id, here)) return here;
   const moved = readLedger(context.machine).moved[id];
   const { places } = here;
   for (const folder of places.folders.flatMap((open) => (isWrapped ? places.upToRepositoryOrTop(open) : open))) {
-    const there = surveyor.survey({ workspace: { folders: [folder], moved } });
+    const there = scanner.scan({ workspace: { folders: [folder], moved } });
     if (declaredAs(id, there)) return there;
   }
   return here;

@@ -1,6 +1,6 @@
 import { Option, type Command } from '@commander-js/extra-typings';
 import { isAtLeast, severities } from '../audit/finding';
-import { takeSnapshot, type Snapshot } from '../snapshot/snapshot';
+import type { Snapshot } from '../scan/snapshot';
 import { addExamples, exitCodes, exiting } from './command';
 import { approvalsOption, approverOption, type Context } from './context';
 import { print, printProblems } from './output';
@@ -29,7 +29,7 @@ export function define(command: Command, context: Context): void {
     .addOption(approverOption)
     .action(
       exiting(async (folder, { format, failOn, workspaceOnly, ...exported }) => {
-        const snapshot = takeSnapshot(context.surveyUnder(exported, folder, { workspaceOnly }));
+        const snapshot = context.scanUnder(exported, folder, { workspaceOnly });
         print(await render(snapshot, format, context));
         if (format !== 'json') printProblems(snapshot.problems);
         if (snapshot.problems.length > 0) return exitCodes.failed;
@@ -54,7 +54,7 @@ async function render(snapshot: Snapshot, format: (typeof formats)[number], cont
     case 'sarif':
       return (await import('../report/sarif')).sarifReport(snapshot);
     case 'markdown': {
-      const status = new (await import('../enforcement/status')).EnforcementStatus(snapshot.survey, context.surveyor);
+      const status = new (await import('../blocking/status')).EnforcementStatus(snapshot, context.scanner);
       return (await import('../report/brief')).assessmentBrief(snapshot, (server) =>
         status.of(server).map((row) => ({ ...row, client: row.label })),
       );

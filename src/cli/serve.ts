@@ -1,5 +1,5 @@
 import { Option, type Command } from '@commander-js/extra-typings';
-import { windowVariable, type EditorWindow } from '../protection/serve/window';
+import { windowVariable, type EditorWindow } from '../serve/window';
 import { addExamples, exiting } from './command';
 import type { Context } from './context';
 import { printError } from './output';
@@ -18,7 +18,7 @@ export function define(command: Command, context: Context): void {
         const told = values.editor ? context.machine.env[windowVariable] : undefined;
         const window = told ? (JSON.parse(told) as EditorWindow) : { workspace: context.workspace(folder) };
         if (process.stdin.isTTY) printError('mcp-latch: waiting for an MCP client on standard input. Ctrl+C ends it.');
-        const { serve } = await import('../protection/serve/serve');
+        const { serve } = await import('../serve/serve');
         return serve(context.machine, window);
       }),
     );

@@ -1,17 +1,17 @@
 import type { Command } from '@commander-js/extra-typings';
-import { findServer } from '../approval/lookup';
-import { problemsOf, versionKey } from '../approval/survey';
 import { messageOf, UserError } from '../base/errors';
 import { counted, visible } from '../base/visible';
-import { clientLabels, fileLists } from '../discovery/clients';
-import type { Workspace } from '../discovery/model';
-import { collisionKey, describeCollision, distinctCollisions } from '../enforcement/collisions';
-import { readLedger } from '../enforcement/ledger';
-import type { ListOutcome } from '../enforcement/list-update';
-import { overviewOfClients } from '../enforcement/overview';
-import { reconcile, type Reconciled } from '../enforcement/reconcile';
-import { liftBlocks, undoLists, type ListsWanted } from '../enforcement/sync';
-import { SyncLoop } from '../enforcement/sync-loop';
+import { collisionKey, describeCollision, distinctCollisions } from '../blocking/deny-lists/collisions';
+import type { ListOutcome } from '../blocking/deny-lists/list-update';
+import { liftBlocks, undoLists, type ListsWanted } from '../blocking/deny-lists/sync';
+import { overviewOfClients } from '../blocking/overview';
+import { clientLabels, fileLists } from '../clients';
+import type { Workspace } from '../config/model';
+import { readLedger } from '../edits/ledger';
+import { SyncLoop } from '../reconcile/loop';
+import { reconcile, type Reconciled } from '../reconcile/reconcile';
+import { findServer } from '../scan/lookup';
+import { versionKey } from '../scan/server';
 import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
 import { differenceLine, gapsOf } from './gaps';
@@ -56,7 +56,7 @@ export async function reconcileAfterDecision(context: Context): Promise<void> {
   try {
     const known = new Set(readLedger(context.machine).collisions.map(collisionKey));
     const workspace = context.latestWorkspace ?? context.workspace();
-    const result = await reconcile(context.surveyor, { workspace, followsDecision: context.isDeciding });
+    const result = await reconcile(context.scanner, { workspace, followsDecision: context.isDeciding });
     const collisions = result.collisions.filter((collision) => !known.has(collisionKey(collision)));
     for (const line of warningsIn({ ...result, collisions })) printError(line);
   } catch (error) {
@@ -66,10 +66,9 @@ export async function reconcileAfterDecision(context: Context): Promise<void> {
 }
 
 async function once(workspace: Workspace, context: Context): Promise<number> {
-  const result = await reconcile(context.surveyor, { workspace, lists: keep });
-  const survey = context.surveyor.survey({ workspace });
-  const servers = survey.assessAll();
-  const gaps = overviewOfClients(survey, servers, context.surveyor).flatMap((client) =>
+  const result = await reconcile(context.scanner, { workspace, lists: keep });
+  const snapshot = context.scanner.scan({ workspace });
+  const gaps = overviewOfClients(snapshot, context.scanner).flatMap((client) =>
     gapsOf(client).map(({ names, cause }) => `not enforced: ${names} for ${client.label}. ${cause}`),
   );
   const entries = result.lists.reduce((sum, list) => sum + list.entries, 0);
@@ -79,17 +78,17 @@ async function once(workspace: Workspace, context: Context): Promise<number> {
     : `The deny lists are in step, and block ${counted(entries, 'item')}.`;
   print([...result.lists.flatMap(changesIn), ...gaps, summary].join('\n'));
   for (const line of warningsIn(result)) printError(line);
-  const problems = problemsOf(survey, servers);
+  const { problems } = snapshot;
   printProblems(problems);
   return isFaulty || problems.length > 0 ? exitCodes.failed : exitCodes.fine;
 }
 
 async function watch(workspace: Workspace, context: Context): Promise<number> {
-  const { LiveSnapshot } = await import('../snapshot/live');
+  const { LiveSnapshot } = await import('../scan/live');
   const onError = (error: unknown): void => printError(`error: ${visible(messageOf(error))}`);
   let warned: readonly string[] | undefined;
   const loop = new SyncLoop(async () => {
-    const result = await reconcile(context.surveyor, { workspace, lists: warned ? undefined : keep });
+    const result = await reconcile(context.scanner, { workspace, lists: warned ? undefined : keep });
     if (!readLedger(context.machine).isOn) stop('The deny lists were undone elsewhere.');
     live.alsoWatch('deny lists', result.dependsOn);
     for (const line of result.lists.flatMap(changesIn)) print(line);
@@ -99,7 +98,7 @@ async function watch(workspace: Workspace, context: Context): Promise<number> {
     warned = warnings;
     return result;
   }, onError);
-  const live = new LiveSnapshot(context.surveyor, {
+  const live = new LiveSnapshot(context.scanner, {
     request: () => ({ workspace }),
     onSnapshot: () => void loop.request(),
     onError,
@@ -127,12 +126,12 @@ async function undo({ machine }: Context): Promise<number> {
 }
 
 /** The server may be in another folder, as a collision names it. */
-async function lift(idOrName: string, workspace: Workspace, { machine, surveyor }: Context): Promise<void> {
+async function lift(idOrName: string, workspace: Workspace, { machine, scanner }: Context): Promise<void> {
   const colliding = readLedger(machine).collisions.filter(({ blocked }) => blocked.id === idOrName);
   const versions = colliding.flatMap(({ blocked }) => blocked.version ?? []);
   await liftBlocks(
     machine,
-    versions.length > 0 ? versions : [versionKey(findServer(surveyor.survey({ workspace }), idOrName))],
+    versions.length > 0 ? versions : [versionKey(findServer(scanner.scan({ workspace }), idOrName))],
   );
 }
 

@@ -1,13 +1,12 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
-import type { Decisions } from '../approval/decisions';
-import { precedentsFor, type Precedents } from '../approval/reuse';
-import { isPending, type Assessment } from '../approval/survey';
+import type { Decisions } from '../decisions/decisions';
+import { precedentsFor, type Precedents } from '../decisions/reuse';
 import { groupsOf, type Group } from '../presentation/groups';
 import { reuseOffer, reviewOf, type Review } from '../presentation/review';
 import { reviewText } from '../presentation/review-text';
-import { lookAgain, type Server } from '../snapshot/snapshot';
+import { isPending, type Server } from '../scan/server';
 import type { Context } from './context';
 import { nameOf, printError } from './output';
 
@@ -65,12 +64,12 @@ class TerminalReview {
       const moved = await this.decisions.approve(group, { keepEarlier, precedents: this.precedents });
       this.noteDecided(group, moved);
       if (moved.length > 0) printError('Not approved: it changed while you were reading.');
-      const current = moved.flatMap((server) => lookAgain(server, this.context.surveyor) ?? []).filter(isPending);
+      const current = moved.flatMap((server) => this.context.scanner.lookAgain(server) ?? []).filter(isPending);
       for (const changed of groupsOf(current)) await this.decideOn(changed, heading);
     }
   }
 
-  private noteDecided(servers: readonly Server[], moved: readonly Assessment[]): void {
+  private noteDecided(servers: readonly Server[], moved: readonly Server[]): void {
     for (const server of servers) if (!moved.includes(server)) this.decided.add(server.declaration.id);
   }
 

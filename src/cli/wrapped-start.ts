@@ -1,11 +1,11 @@
 import { UserError } from '../base/errors';
-import { sharedDialect } from '../discovery/dialect';
-import type { Declaration } from '../discovery/model';
-import type { Places } from '../discovery/places';
-import { expandHome } from '../discovery/resolve';
-import { interpolate } from '../discovery/variables';
-import { headerVariable } from '../discovery/wrapper';
-import { allFit, fits, unknown } from '../gate/pattern';
+import { allFit, fits, unknown } from '../blocking/gate/pattern';
+import type { Declaration } from '../config/model';
+import type { Places } from '../config/places';
+import { interpolate } from '../config/variables';
+import { expandHome } from '../config/workspace';
+import { headerVariable } from '../config/wrapper';
+import { sharedDialect } from '../launch/dialect';
 import { clientEnvironment } from '../protection/installation';
 import { observedStart } from '../protection/resolve';
 import type { LocalStart, RemoteStart } from '../protection/server';

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { needsDecision, versionKey } from '../approval/survey';
 import { counted, inert } from '../base/visible';
 import { groupsOf } from '../presentation/groups';
-import type { Server } from '../snapshot/snapshot';
+import { needsDecision, versionKey, type Server } from '../scan/server';
 import type { Latch } from './latch';
 import type { Prompter } from './prompter';
 
@@ -28,7 +27,7 @@ export function announcePending(latch: Latch, prompter: Prompter): void {
     const news = snapshot.servers.filter((server) => needsDecision(server) && !announced.has(versionKey(server)));
     const markAnnounced = (): void => news.forEach((server) => announced.add(versionKey(server)));
 
-    const open = snapshot.survey.places.folders;
+    const open = snapshot.places.folders;
     const hasOpened = !folders || open.some((folder) => !folders?.includes(folder));
     folders = open;
     if (hasOpened && news.length > 0) {

@@ -1,11 +1,10 @@
 import * as vscode from 'vscode';
-import { precedentsFor } from '../approval/reuse';
-import { needsDecision, versionKey } from '../approval/survey';
 import { inert, visible } from '../base/visible';
+import { precedentsFor } from '../decisions/reuse';
 import { groupsOf, type Group } from '../presentation/groups';
 import { reuseOffer, reviewOf, type Review } from '../presentation/review';
 import { paragraphs, reviewText } from '../presentation/review-text';
-import type { Server } from '../snapshot/snapshot';
+import { needsDecision, versionKey, type Server } from '../scan/server';
 import { newChatNote } from './agent-host/new-chat';
 import type { Latch } from './latch';
 import type { Answer } from './prompter';

@@ -1,5 +1,5 @@
 import { CommandLineIdentity } from '../approval/approvers/identity';
-import { maskEarlierData } from '../enforcement/earlier-data';
+import { maskEarlierData } from '../reconcile/earlier-data';
 import type { Latch } from './latch';
 
 /** At every start, since a window or a command line of 0.1.0 may have written since the last. */

@@ -1,17 +1,17 @@
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { Approvers } from '../approval/approvers/approvers';
-import type { Decisions } from '../approval/decisions';
 import { Store } from '../approval/store';
-import { Surveyor } from '../approval/survey';
-import { redactText } from '../audit/secrets';
 import { messageOf } from '../base/errors';
 import { canonicalJson } from '../base/json';
 import { thisMachine } from '../base/machine';
 import { inert, visible } from '../base/visible';
-import type { Declaration, Workspace } from '../discovery/model';
-import type { LiveSnapshot } from '../snapshot/live';
-import type { Snapshot } from '../snapshot/snapshot';
+import type { Declaration, Workspace } from '../config/model';
+import type { Decisions } from '../decisions/decisions';
+import { redactText } from '../launch/secrets';
+import type { LiveSnapshot } from '../scan/live';
+import { Scanner } from '../scan/scanner';
+import type { Snapshot } from '../scan/snapshot';
 import { EditorIdentity } from './approvers/identity';
 import { Observable } from './observable';
 
@@ -37,7 +37,7 @@ export class Latch {
   readonly machine = thisMachine();
   readonly identity: EditorIdentity;
   readonly store: Store;
-  readonly surveyor: Surveyor;
+  readonly scanner: Scanner;
   readonly approvers: Approvers;
   readonly snapshot = new Observable<Snapshot | undefined>(undefined);
   readonly gate = new Observable<GateState>({ mode: 'testing', detail: 'Checking whether launches can be blocked.' });
@@ -50,7 +50,7 @@ export class Latch {
   constructor(readonly context: vscode.ExtensionContext) {
     this.identity = new EditorIdentity(context, this.machine);
     this.store = new Store(this.machine, { accepted: this.identity });
-    this.surveyor = new Surveyor(this.machine, this.store);
+    this.scanner = new Scanner(this.machine, this.store);
     this.approvers = new Approvers(this.store, this.identity);
   }
 
@@ -91,7 +91,7 @@ export class Latch {
 
   /** Has a server that no config of the workspace declares listed for review. */
   listUnlisted(declaration: Declaration): void {
-    const isDeclared = this.snapshot.value?.survey.discovery.declarations.some(({ id }) => id === declaration.id);
+    const isDeclared = this.snapshot.value?.discovery.declarations.some(({ id }) => id === declaration.id);
     if (isDeclared) return;
     const isListed =
       canonicalJson([this.unlisted.get(declaration.id)?.entry ?? null]) === canonicalJson([declaration.entry]);
@@ -106,8 +106,8 @@ export class Latch {
 
   async decisions(): Promise<Decisions> {
     if (!(await this.ensurePaired())) this.approvers.checkMayDecide();
-    const { Decisions } = await import('../approval/decisions');
-    return new Decisions(this.surveyor, vscode.env.appName, this.approvers, (message) => {
+    const { Decisions } = await import('../decisions/decisions');
+    return new Decisions(this.scanner, vscode.env.appName, this.approvers, (message) => {
       void vscode.window.showWarningMessage(inert(redactText(message)));
     });
   }

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { canonicalPath } from '../base/files';
-import type { Document, Span } from '../discovery/document';
+import type { Document, Span } from '../config/document';
 import { pathBelow } from '../report/summary';
-import type { Snapshot } from '../snapshot/snapshot';
+import type { Snapshot } from '../scan/snapshot';
 
 /** Discovery resolves a link in a folder's own path, while the editor keeps the path that was opened. */
-export function uriFinder({ survey: { discovery } }: Snapshot): (file: string) => vscode.Uri {
+export function uriFinder({ discovery }: Snapshot): (file: string) => vscode.Uri {
   const linked = (vscode.workspace.workspaceFolders ?? [])
     .map(({ uri }) => ({ uri, target: canonicalPath(uri.fsPath) }))
     .filter(({ uri, target }) => target !== uri.fsPath);

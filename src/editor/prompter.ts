@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { versionKey, type Assessment } from '../approval/survey';
-import type { SnapshotEvents } from '../snapshot/snapshot';
+import { versionKey, type Server } from '../scan/server';
+import type { SnapshotEvents } from '../scan/snapshot';
 
 /** `reviewing`: the user went to the panel and may yet decide there. */
 export type Answer = 'decided' | 'reviewing' | 'cancelled';
@@ -33,12 +33,12 @@ export class Prompter {
     });
   }
 
-  hasAsked(server: Assessment): boolean {
+  hasAsked(server: Server): boolean {
     return this.answers.has(versionKey(server));
   }
 
   /** For a launch that is being held. */
-  askOnce(servers: readonly Assessment[], remark?: string): Promise<Answer> {
+  askOnce(servers: readonly Server[], remark?: string): Promise<Answer> {
     const keys = servers.map(versionKey);
     const given = keys.map((key) => this.answers.get(key));
     const answer = (given.every(Boolean) ? given[0] : undefined) ?? this.ask(servers);
@@ -51,7 +51,7 @@ export class Prompter {
     return answer;
   }
 
-  ask(servers: readonly Assessment[]): Promise<Answer> {
+  ask(servers: readonly Server[]): Promise<Answer> {
     const [first, ...others] = servers.map((server) => this.open.get(versionKey(server)));
     if (first && others.every(Boolean)) return first;
     if (!this.gathering) {

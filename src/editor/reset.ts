@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { decidedInProject } from '../approval/lookup';
 import { counted, inert } from '../base/visible';
-import { reconcileServers } from '../enforcement/reconcile';
 import { groupsOf } from '../presentation/groups';
+import { reconcileServers } from '../reconcile/reconcile';
+import { decidedInProject } from '../scan/lookup';
 import type { Latch } from './latch';
 
 interface Choice extends vscode.QuickPickItem {
@@ -15,7 +15,7 @@ export async function resetApprovals(latch: Latch): Promise<void> {
 
   const snapshot = latch.refresh();
   const here = groupsOf(snapshot?.servers.filter(({ declaration }) => stored.includes(declaration.id)) ?? []);
-  const ofProject = snapshot ? decidedInProject(snapshot.survey, latch.store) : [];
+  const ofProject = snapshot ? decidedInProject(snapshot, latch.store) : [];
   const choices: Choice[] = [
     ...here.map((group) => ({
       label: inert(group[0].declaration.name),
@@ -42,6 +42,6 @@ export async function confirmAndReset(latch: Latch, ids: readonly string[]): Pro
   if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Reset'))) return;
   await latch.decide(async (decisions) => {
     await decisions.reset(ids);
-    await reconcileServers(latch.surveyor, latch.workspace(), ids);
+    await reconcileServers(latch.scanner, latch.workspace(), ids);
   });
 }

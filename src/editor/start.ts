@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { LiveSnapshot } from '../snapshot/live';
+import { LiveSnapshot } from '../scan/live';
 import { startAgentHost } from './agent-host';
 import { announcePending } from './announcer';
 import { startApprovers } from './approvers';
@@ -19,7 +19,7 @@ import { showStatusBar } from './status-bar';
 
 /** All that can wait until the gate is in place. */
 export function start(latch: Latch, gate: Gate, prompter: Prompter): void {
-  const live = new LiveSnapshot(latch.surveyor, {
+  const live = new LiveSnapshot(latch.scanner, {
     request: () => ({ workspace: latch.workspace(), unlisted: [...latch.unlisted.values()] }),
     onSnapshot: (snapshot) => latch.snapshot.set(snapshot),
     onError: (error) => latch.logError(error),

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
+import { intercept } from '../blocking/gate/intercept';
 import { Gate } from '../editor/gate/gate';
 import { OtherExtensions } from '../editor/gate/other-extensions';
 import { Latch } from '../editor/latch';
 import { Prompter } from '../editor/prompter';
-import { intercept } from '../gate/intercept';
 
 // A `dev` entry starts by itself before `activate` is called, so launches wait from the moment that this file loads.
 const others = new OtherExtensions();

@@ -1,7 +1,7 @@
 // A worker thread of `serve`. It runs one program at a time, each in a new isolate.
 import { parentPort, workerData } from 'node:worker_threads';
-import { Isolate } from '../protection/isolate/isolate';
-import type { FromWorker, Program, ToWorker, WorkerSetup } from '../protection/isolate/messages';
+import { Isolate } from '../serve/isolate/isolate';
+import type { FromWorker, Script, ToWorker, WorkerSetup } from '../serve/isolate/messages';
 
 const setup = workerData as WorkerSetup;
 let current: Isolate | undefined;
@@ -15,7 +15,7 @@ function post(message: FromWorker): void {
   if (message.isReusable) next = Isolate.create(setup, post);
 }
 
-async function run(program: Program): Promise<void> {
+async function run(program: Script): Promise<void> {
   current = await next;
   current.run(program);
 }

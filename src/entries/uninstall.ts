@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { thisMachine } from '../base/machine';
-import { uninstall } from '../enforcement/uninstall';
+import { uninstall } from '../reconcile/uninstall';
 
 function startWorker(): void {
   const copy = mkdtempSync(join(tmpdir(), 'mcp-latch-uninstall-'));

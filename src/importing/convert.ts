@@ -1,17 +1,10 @@
-import { doubtsInLaunch, doubtsInValue } from '../audit/harmless/places';
-import { findSecrets } from '../audit/secrets/find';
-import { flagBefore } from '../audit/texts';
 import { UserError } from '../base/errors';
 import { isObject, type JsonObject } from '../base/json';
-import type { Declaration } from '../discovery/model';
-import { Values, type Question } from './values';
-
-/** One of VS Code's `mcp.json` files. */
-export interface Target {
-  readonly file: string;
-  /** Absent for the user's own file. */
-  readonly folder?: string;
-}
+import type { Declaration } from '../config/model';
+import { doubtsInLaunch, doubtsInValue } from '../launch/harmless/places';
+import { findSecrets } from '../launch/secrets/find';
+import { flagBefore } from '../launch/texts';
+import { Values, type Destination, type Question } from './values';
 
 export interface Conversion {
   readonly name: string;
@@ -38,7 +31,7 @@ const carriedKeys = [
  */
 export function convert(
   declaration: Declaration,
-  target: Target,
+  target: Destination,
   inputIds: Set<string>,
   copied: ReadonlySet<string>,
 ): Conversion {

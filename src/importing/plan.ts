@@ -1,11 +1,12 @@
 import { UserError } from '../base/errors';
 import { isArray, isObject, valueAt, type JsonObject } from '../base/json';
-import { vscodeClient } from '../discovery/clients/vscode';
-import type { Declaration, Discovery } from '../discovery/model';
-import { editConfig } from '../enforcement/config-edit';
-import { convert, type Conversion, type Target } from './convert';
+import { vscodeClient } from '../clients/vscode';
+import type { Declaration, Discovery } from '../config/model';
+import { editConfig } from '../edits/config';
+import { convert, type Conversion } from './convert';
+import type { Destination } from './values';
 
-export interface Candidate {
+export interface Importable {
   readonly declaration: Declaration;
   /** Why it cannot be imported. */
   readonly obstacle?: string;
@@ -18,11 +19,11 @@ export function isImportable({ clients, carrier, elsewhere, fault }: Declaration
 
 /** What importing the `chosen` ids would add to one file. Making it writes nothing. */
 export class ImportPlan {
-  readonly candidates: readonly Candidate[];
+  readonly candidates: readonly Importable[];
   readonly conversions: Conversion[] = [];
 
   constructor(
-    private readonly target: Target,
+    private readonly target: Destination,
     declarations: readonly Declaration[],
     chosen: ReadonlySet<string>,
     { files }: Discovery,

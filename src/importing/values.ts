@@ -1,15 +1,21 @@
 import { basename } from 'node:path';
-import type { Doubt } from '../audit/harmless/doubts';
-import { masked } from '../audit/secrets';
-import { findSecrets } from '../audit/secrets/find';
 import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
 import type { JsonObject } from '../base/json';
-import { clientWithId } from '../discovery/clients';
-import { vscodeClient } from '../discovery/clients/vscode';
-import type { Declaration } from '../discovery/model';
-import { interpolate, referencesIn, type Reference } from '../discovery/variables';
-import type { Target } from './convert';
+import { clientWithId } from '../clients';
+import { vscodeClient } from '../clients/vscode';
+import type { Declaration } from '../config/model';
+import { interpolate, referencesIn, type Reference } from '../config/variables';
+import type { Doubt } from '../launch/harmless/doubts';
+import { masked } from '../launch/secrets';
+import { findSecrets } from '../launch/secrets/find';
+
+/** One of VS Code's `mcp.json` files. */
+export interface Destination {
+  readonly file: string;
+  /** Absent for the user's own file. */
+  readonly folder?: string;
+}
 
 const maxShownLength = 120;
 
@@ -36,7 +42,7 @@ export class Values {
 
   constructor(
     private readonly declaration: Declaration,
-    private readonly target: Target,
+    private readonly target: Destination,
     private readonly inputIds: Set<string>,
     private readonly copied: ReadonlySet<string>,
   ) {

@@ -1,7 +1,6 @@
-import { needsDecision, versionKey, type Assessment } from '../approval/survey';
 import { worstFirst, type Finding } from '../audit/finding';
-import { isOfProject } from '../discovery/model';
-import type { Server } from '../snapshot/snapshot';
+import { isOfProject } from '../config/model';
+import { needsDecision, versionKey, type Server } from '../scan/server';
 
 /** One entry, repeated in the files of several clients. It is shown and decided once. */
 export type Group = readonly [Server, ...Server[]];
@@ -16,7 +15,7 @@ export function groupsOf(servers: readonly Server[]): Group[] {
 }
 
 /** Equal only where one review can tell the truth about both: what runs, where, and what it is compared with. */
-function likenessOf({ declaration, fingerprint, pins, verdict }: Assessment): string {
+function likenessOf({ declaration, fingerprint, pins, verdict }: Server): string {
   const { id, name, folder, file, elsewhere, clients } = declaration;
   if (verdict.status === 'invalid' || clients.length === 0) return id;
   return JSON.stringify([

@@ -2,19 +2,19 @@ import { isAbout } from '../approval/candidate';
 import type { Status } from '../approval/decide';
 import { diffFields } from '../approval/diff';
 import { fieldsOf, type Field } from '../approval/fields';
-import type { Precedent, Precedents } from '../approval/reuse';
-import { mask } from '../audit/secrets';
 import { canonicalPath } from '../base/files';
 import { counted, dayOf, visible, visibleArgument } from '../base/visible';
-import type { Server } from '../snapshot/snapshot';
+import type { Precedent, Precedents } from '../decisions/reuse';
+import { mask } from '../launch/secrets';
+import type { Server } from '../scan/server';
 import { findingsOf, type Group } from './groups';
-import { findingView, sourceOf, type FileLabel, type FindingView, type Source } from './sources';
+import { findingView, sourceOf, type FileLabel, type FindingView, type ReviewedEntry } from './sources';
 
 /** All that the user must see before approving. The terminal, the dialog and the panel draw it. Its text is safe to show. */
 export interface Review {
   readonly name: string;
   readonly status: Status;
-  readonly sources: readonly Source[];
+  readonly sources: readonly ReviewedEntry[];
   readonly command?: readonly string[];
   readonly fields: readonly { readonly label: string; readonly value: string }[];
   readonly secrets?: 'masked' | 'revealed';

@@ -1,7 +1,7 @@
 import type { Finding } from '../audit/finding';
 import { visible } from '../base/visible';
-import { clientLabels } from '../discovery/clients';
-import type { Server } from '../snapshot/snapshot';
+import { clientLabels } from '../clients';
+import type { Server } from '../scan/server';
 
 /** How a front end writes a path. The result is safe to show. */
 export type FileLabel = (file: string) => string;
@@ -14,7 +14,7 @@ export interface Location {
 }
 
 /** One file's entry. */
-export interface Source {
+export interface ReviewedEntry {
   readonly id: string;
   readonly clients: readonly string[];
   readonly scope: string;
@@ -32,7 +32,7 @@ export function locationOf({ file, line }: Omit<Location, 'label'>, labelOf: Fil
   return { label: `${labelOf(file)}:${line}`, file, line };
 }
 
-export function sourceOf({ declaration }: Server, labelOf: FileLabel): Source {
+export function sourceOf({ declaration }: Server, labelOf: FileLabel): ReviewedEntry {
   const entry = declaration.departsFrom ?? declaration;
   const location = entry.carrier === 'launch' ? undefined : locationOf(entry, labelOf);
   return {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Assessment } from '../approval/survey';
-import type { Places } from '../discovery/places';
+import type { Places } from '../config/places';
+import type { Server } from '../scan/server';
 import { variablesNamed } from './environment';
 import { handoffVariable, pack } from './parcel';
 import { observedStart, underProtection } from './resolve';
@@ -16,7 +16,7 @@ export interface ProcessLaunch {
  * protection, or its entry already goes through the launcher.
  */
 export function launcherFor(
-  { declaration, record }: Assessment,
+  { declaration, record }: Server,
   places: Places,
   admitted: ProcessLaunch,
 ): ProcessLaunch | undefined {

@@ -7,7 +7,7 @@ import { storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
 import { programFile } from '../base/programs';
 import { renamePatiently, replaceFile, writing } from '../base/replace-file';
-import { launcherPath } from '../discovery/wrapper';
+import { launcherPath } from '../config/wrapper';
 import {
   asidePrefix,
   batchLauncher,

@@ -1,9 +1,8 @@
-import { isObject } from '../base/json';
+import { isObject, jsonOrNothing } from '../base/json';
 import { noticeRecorder } from './notice-store';
 import { spawnInGroup } from './process/group';
 import { supervise } from './process/supervise';
 import { splitLines, tooLarge } from './relay/framing';
-import { parseJson } from './relay/messages';
 import { relay } from './relay/relay';
 import type { Upstream } from './relay/upstream';
 import { RemoteServer } from './remote/remote-server';
@@ -34,7 +33,7 @@ export async function launchOnTrial(server: ProtectedServer): Promise<number> {
 async function passThrough(upstream: Upstream): Promise<number> {
   const { stdin, stdout } = process;
   if (upstream instanceof RemoteServer) {
-    const send = (line: string): unknown => isObject(parseJson(line)) && upstream.input.write(line);
+    const send = (line: string): unknown => isObject(jsonOrNothing(line)) && upstream.input.write(line);
     stdin.on(
       'data',
       splitLines(send, () => upstream.stop(`The client sent ${tooLarge}.`)),

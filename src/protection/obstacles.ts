@@ -1,7 +1,7 @@
-import { programsOf } from '../audit/unwrap';
-import { ignoredKeys } from '../discovery/ignored-keys';
-import type { Declaration } from '../discovery/model';
-import { remoteKeys } from '../discovery/wrapper';
+import { ignoredKeys } from '../config/ignored-keys';
+import type { Declaration } from '../config/model';
+import { remoteKeys } from '../config/wrapper';
+import { programsOf } from '../launch/unwrap';
 
 export const oauthReason =
   'it signs in with OAuth, which only its client can do. It stays under launch approval and connects directly';

@@ -1,25 +1,25 @@
 import { isAbsolute } from 'node:path';
 import { pathsMeantBy } from '../approval/pins/working-folders';
 import type { Protection } from '../approval/protection';
-import type { Assessment } from '../approval/survey';
 import { UserError } from '../base/errors';
 import { canonicalPath } from '../base/files';
 import { isArray } from '../base/json';
 import { visible } from '../base/visible';
-import { sharedDialect } from '../discovery/dialect';
-import { readEnvFile } from '../discovery/formats/env';
-import type { Declaration } from '../discovery/model';
-import type { Places } from '../discovery/places';
-import { foldersOf } from '../discovery/resolve';
-import { Resolver } from '../discovery/resolver';
-import type { Reference } from '../discovery/variables';
+import { readEnvFile } from '../config/formats/env';
+import type { Declaration } from '../config/model';
+import type { Places } from '../config/places';
+import type { Reference } from '../config/variables';
+import { foldersOf } from '../config/workspace';
+import { sharedDialect } from '../launch/dialect';
+import { Resolver } from '../launch/resolver';
+import type { Server } from '../scan/server';
 import type { Environment, LocalStart, ProtectedServer, RemoteStart } from './server';
 
 /** Gives the value of a reference that only the client knows, such as `${input:token}`. */
 export type Ask = (reference: Reference) => string | undefined;
 
 /** Throws unless the one decision says that the server may start. */
-export function requireApproved({ declaration, verdict }: Assessment): void {
+export function requireApproved({ declaration, verdict }: Server): void {
   if (verdict.status !== 'approved') {
     throw new UserError(
       `"${visible(declaration.name)}" may not start, because ${verdict.reason}. Run "mcp-latch review".`,
@@ -28,7 +28,7 @@ export function requireApproved({ declaration, verdict }: Assessment): void {
 }
 
 /** An approved, protected server, ready to start as its client would start it. Throws `UserError` for any other. */
-export function protectedServer(server: Assessment, places: Places): ProtectedServer {
+export function protectedServer(server: Server, places: Places): ProtectedServer {
   requireApproved(server);
   const protection = server.record?.protection;
   if (!protection) throw new UserError(`"${visible(server.declaration.name)}" is not protected.`);

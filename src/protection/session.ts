@@ -1,10 +1,10 @@
 import type { Client, ClientCapabilities, JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import * as z from 'zod/mini';
 import { version } from '../../package.json';
-import { isObject, type JsonObject } from '../base/json';
+import { isObject, jsonOrNothing, type JsonObject } from '../base/json';
 import type * as Library from './client.library';
 import { splitLines, tooLarge } from './relay/framing';
-import { listAllTools, parseJson } from './relay/messages';
+import { listAllTools } from './relay/messages';
 import type { Upstream } from './relay/upstream';
 
 const firstWithoutHandshake = '2026-07-28';
@@ -90,7 +90,7 @@ function transportOver(server: Upstream): Transport {
   let handshake: { id: unknown; protocolVersion: unknown } | undefined;
   const receive = splitLines(
     (line) => {
-      const message = parseJson(line);
+      const message = jsonOrNothing(line);
       if (!isObject(message)) return;
       // The SDK refuses a server that is careless about these, which the relay and some clients do not.
       const result = handshake &&

@@ -1,12 +1,11 @@
 import { resolve } from 'node:path';
 import { protectionSchema, type listSettings, type Protection } from '../approval/protection';
 import { UserError } from '../base/errors';
-import { canonicalPath, statOf } from '../base/files';
+import { canonicalPath, isWithin, statOf } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
 import { visible } from '../base/visible';
-import { expandHome } from '../discovery/resolve';
+import { expandHome } from '../config/workspace';
 import { hostPattern } from './network/allowlist';
-import { isWithin } from './sandbox/paths';
 import { serversFolder } from './server';
 
 type ListSetting = keyof typeof listSettings;

@@ -1,8 +1,8 @@
-import { doubtsAt } from '../audit/harmless/places';
-import { masked, redactText } from '../audit/secrets';
-import { textsIn, type Text } from '../audit/texts';
 import { visible } from '../base/visible';
-import type { Document, Span } from '../discovery/document';
+import type { Document, Span } from '../config/document';
+import { doubtsAt } from '../launch/harmless/places';
+import { masked, redactText } from '../launch/secrets';
+import { textsIn, type Text } from '../launch/texts';
 
 /** One line of source, in three parts, safe to print. */
 export interface Excerpt {

@@ -1,16 +1,17 @@
 import type { Finding } from '../audit/finding';
-import { redactText } from '../audit/secrets';
-import type { Server, Snapshot } from '../snapshot/snapshot';
+import { redactText } from '../launch/secrets';
+import type { Server } from '../scan/server';
+import type { Snapshot } from '../scan/snapshot';
 import { asciiJson } from './text-safety';
 
 /** Programs rely on this shape, so it is spelled out and not derived from our own types. */
-export function jsonReport({ servers, findings, problems, survey }: Snapshot): string {
+export function jsonReport({ servers, findings, problems, discovery }: Snapshot): string {
   return asciiJson({
     version: 1,
     servers: servers.map(serverJson),
     findings: findings.map((finding) => ({ ...findingJson(finding), file: finding.file })),
     problems: problems.map(({ file, line, message }) => ({ file, line, message: redactText(message) })),
-    searched: survey.discovery.searched,
+    searched: discovery.searched,
   });
 }
 

@@ -4,7 +4,7 @@ import { isAtLeast, type Finding, type Severity } from '../audit/finding';
 import { rules } from '../audit/rules';
 import { digest } from '../base/digest';
 import { visible } from '../base/visible';
-import type { Snapshot } from '../snapshot/snapshot';
+import type { Snapshot } from '../scan/snapshot';
 import { documentsByFile, pathBelow } from './summary';
 import { asciiJson, shown } from './text-safety';
 
@@ -18,8 +18,7 @@ const ratings: Readonly<Record<Severity, readonly [level: string, score: string]
 };
 
 /** SARIF 2.1.0. It holds no source text, and paths in the repository are relative to its root. */
-export function sarifReport({ survey, servers, findings, problems }: Snapshot): string {
-  const { discovery, places } = survey;
+export function sarifReport({ discovery, places, servers, findings, problems }: Snapshot): string {
   const [folder = '.'] = places.folders;
   const root = places.repository(folder)?.root ?? folder;
   const documents = documentsByFile(discovery);

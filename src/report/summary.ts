@@ -1,8 +1,8 @@
 import { severities, type Finding } from '../audit/finding';
 import { pathsOf } from '../base/machine';
-import type { Document } from '../discovery/document';
-import type { Discovery } from '../discovery/model';
-import type { Snapshot } from '../snapshot/snapshot';
+import type { Document } from '../config/document';
+import type { Discovery } from '../config/model';
+import type { Snapshot } from '../scan/snapshot';
 
 export function allFindings({ findings, servers }: Snapshot): Finding[] {
   return [...findings, ...servers.flatMap((server) => server.findings)];

@@ -1,7 +1,7 @@
-import { harmlessLaunch } from '../audit/harmless';
-import { redactText } from '../audit/secrets';
 import { visible, visibleCommand } from '../base/visible';
-import type { Launch } from '../discovery/model';
+import type { Launch } from '../config/model';
+import { harmlessLaunch } from '../launch/harmless';
+import { redactText } from '../launch/secrets';
 
 /** A name or a sentence of ours, with recognised secrets masked and nothing in it hidden. */
 export function shown(text: string): string {

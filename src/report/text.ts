@@ -1,10 +1,10 @@
 import type { Status } from '../approval/decide';
-import { needsDecision } from '../approval/survey';
 import type { Finding, Severity } from '../audit/finding';
 import { counted, visible } from '../base/visible';
-import { clientLabels } from '../discovery/clients';
-import type { ConfigFile } from '../discovery/model';
-import type { Server, Snapshot } from '../snapshot/snapshot';
+import { clientLabels } from '../clients';
+import type { ConfigFile } from '../config/model';
+import { needsDecision, type Server } from '../scan/server';
+import type { Snapshot } from '../scan/snapshot';
 import { Excerpts, type Excerpt } from './excerpt';
 import { allFindings, countBySeverity, countByStatus, shortPath } from './summary';
 import { shown, shownLaunch } from './text-safety';
@@ -27,7 +27,7 @@ const styles: Readonly<Record<Severity | Status | 'bold' | 'dim', string>> = {
 /** For a terminal: each file, its servers, and each finding under the source that it is about. */
 export function textReport(snapshot: Snapshot, { hasColour = false } = {}): string {
   const report = new TextReport(snapshot, hasColour);
-  for (const file of snapshot.survey.discovery.files) report.addFile(file);
+  for (const file of snapshot.discovery.files) report.addFile(file);
   report.addSummary();
   return report.lines.join('\n');
 }
@@ -41,7 +41,7 @@ class TextReport {
     private readonly snapshot: Snapshot,
     private readonly hasColour: boolean,
   ) {
-    for (const { file } of snapshot.survey.discovery.files) this.serversByFile.set(file, []);
+    for (const { file } of snapshot.discovery.files) this.serversByFile.set(file, []);
     for (const server of snapshot.servers) this.serversByFile.get(server.declaration.file)?.push(server);
   }
 
@@ -49,7 +49,7 @@ class TextReport {
     const servers = this.serversByFile.get(file) ?? [];
     const general = this.snapshot.findings.filter((finding) => finding.file === file);
     if (servers.length + general.length === 0) return;
-    const path = visible(shortPath(file, this.snapshot.survey.discovery));
+    const path = visible(shortPath(file, this.snapshot.discovery));
     let excerpts: Excerpts | undefined;
     const addFindings = (findings: readonly Finding[]): void => {
       for (const finding of findings)
@@ -66,9 +66,9 @@ class TextReport {
 
   addSummary(): void {
     const { snapshot, lines } = this;
-    const { servers, problems, survey } = snapshot;
+    const { servers, problems, discovery } = snapshot;
     const findings = allFindings(snapshot);
-    const where = `${counted(survey.discovery.searched.length, 'place')} searched on ${visible(survey.discovery.machine.name)}`;
+    const where = `${counted(discovery.searched.length, 'place')} searched on ${visible(discovery.machine.name)}`;
     if (servers.length > 0)
       lines.push(`${this.paint('bold', counted(servers.length, 'server'))}: ${countByStatus(snapshot)} (${where}).`);
     else if (problems.length === 0) lines.push(`No MCP servers found (${where}).`);

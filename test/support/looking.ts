@@ -1,17 +1,16 @@
 import { Store } from '../../src/approval/store';
-import { Surveyor } from '../../src/approval/survey';
+import { Scanner } from '../../src/scan/scanner';
 import { reviewOf } from '../../src/presentation/review';
 import { reviewText } from '../../src/presentation/review-text';
-import { takeSnapshot } from '../../src/snapshot/snapshot';
 import type { Scratch } from './scratch';
 
 /** The scratch project's servers as the product assesses them now, without starting a process. */
 export function assessAll(scratch: Scratch) {
-  return new Surveyor(scratch.machine, new Store(scratch.machine)).survey({ workspace: scratch.workspace }).assessAll();
+  return new Scanner(scratch.machine, new Store(scratch.machine)).scan({ workspace: scratch.workspace }).servers;
 }
 
 export function snapshotOf({ machine, workspace }: Pick<Scratch, 'machine' | 'workspace'>) {
-  return takeSnapshot(new Surveyor(machine, new Store(machine)).survey({ workspace }));
+  return new Scanner(machine, new Store(machine)).scan({ workspace });
 }
 
 /** The text of each server's review. */

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Machine } from '../../src/base/machine';
-import { launcherPath } from '../../src/discovery/wrapper';
+import { launcherPath } from '../../src/config/wrapper';
 import { scratchRoot } from './scratch-home';
 
 export const cliPath = resolve(__dirname, '../../dist/cli.js');

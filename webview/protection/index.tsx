@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { counted, visible } from '../../src/base/visible';
-import type { Change, ProtectionMessage } from '../../src/editor/protection/messages';
+import type { SettingsEdit, ProtectionMessage } from '../../src/editor/protection/messages';
 import type { ProtectionView } from '../../src/editor/protection/view';
 import { Button, Checkbox, LinkButton, Notice } from '../controls';
 import './protection.css';
@@ -22,7 +22,7 @@ export function ProtectionSection({ data, send }: Props): VNode {
       </Notice>
     );
   }
-  const change = (settingsChange: Change): void => send({ type: 'change', change: settingsChange });
+  const change = (settingsChange: SettingsEdit): void => send({ type: 'change', change: settingsChange });
   const mode = state === 'on' ? settings.mode : isRemote || noSandbox !== undefined ? 'limits' : 'confine';
   return (
     <div class="stack protection">
@@ -54,7 +54,7 @@ function statusOf({ state, isApproved, covered, edits }: ProtectionView): string
 
 function Alerts({ data, send }: Props): VNode {
   const { state, settings, noSandbox, failure, uncovered, isRemote } = data;
-  const allow = (change: Change) => () => send({ type: 'change', change });
+  const allow = (change: SettingsEdit) => () => send({ type: 'change', change });
   return (
     <>
       {failure !== undefined && (

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
-import type { Change } from '../../src/editor/protection/messages';
+import type { SettingsEdit } from '../../src/editor/protection/messages';
 import type { ProtectionView } from '../../src/editor/protection/view';
 import { Checkbox } from '../controls';
 import { ListField, NumberField } from './fields';
 
 interface Props {
   readonly settings: ProtectionView['settings'];
-  readonly change: (change: Change) => void;
+  readonly change: (change: SettingsEdit) => void;
 }
 
 export function SandboxSettings({ settings, change }: Props): VNode {

@@ -1,6 +1,6 @@
-import { isCodeLoadingVariable } from '../../audit/code-loading';
 import { isObject, type Json } from '../../base/json';
-import { ignoredKeys } from '../../discovery/ignored-keys';
+import { ignoredKeys } from '../../config/ignored-keys';
+import { isCodeLoadingVariable } from '../../launch/code-loading';
 import type { ClientPinFinder, PinValue } from './pin';
 
 /** What a stronger config file, such as a project's `.codex/config.toml`, merges into the entry. */

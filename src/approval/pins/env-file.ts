@@ -1,8 +1,8 @@
-import { isCodeLoadingVariable } from '../../audit/code-loading';
-import { findMarkedSecrets } from '../../audit/secrets/find';
 import type { Json } from '../../base/json';
-import { envText } from '../../discovery/formats/env';
-import type { Declaration } from '../../discovery/model';
+import { envText } from '../../config/formats/env';
+import type { Declaration } from '../../config/model';
+import { isCodeLoadingVariable } from '../../launch/code-loading';
+import { findMarkedSecrets } from '../../launch/secrets/find';
 import { whatDecidesTheLaunch, type ClientPinFinder, type PinFinder, type PinValue } from './pin';
 import { filesFoundFrom, pathsMeantBy } from './working-folders';
 

@@ -1,7 +1,7 @@
-import { programsOf } from '../../audit/unwrap';
-import { clientsOf } from '../../discovery/clients';
-import type { Declaration } from '../../discovery/model';
-import type { Places } from '../../discovery/places';
+import { clientsOf } from '../../clients';
+import type { Declaration } from '../../config/model';
+import type { Places } from '../../config/places';
+import { programsOf } from '../../launch/unwrap';
 import { clientSandbox } from './client-sandbox';
 import { configLayer } from './config-layer';
 import { clientEnvFiles, envFile } from './env-file';

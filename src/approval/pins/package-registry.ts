@@ -1,6 +1,6 @@
 import { parse } from 'ini';
 import { forEachLeaf, valueAt, type Json } from '../../base/json';
-import type { Places } from '../../discovery/places';
+import type { Places } from '../../config/places';
 import type { PinnedFile, PinValue, ProgramPinFinder } from './pin';
 import { filesFoundFrom, workingFolders } from './working-folders';
 

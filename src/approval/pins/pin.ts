@@ -1,12 +1,12 @@
-import { isCodeLoadingVariable } from '../../audit/code-loading';
-import { harmlessValue } from '../../audit/harmless';
-import { redactText } from '../../audit/secrets';
-import type { Program } from '../../audit/unwrap';
 import { digest } from '../../base/digest';
 import { canonicalJson, type Json } from '../../base/json';
-import type { Client } from '../../discovery/clients/client';
-import type { Declaration, Launch } from '../../discovery/model';
-import type { Places } from '../../discovery/places';
+import type { Client } from '../../clients/client';
+import type { Declaration, Launch } from '../../config/model';
+import type { Places } from '../../config/places';
+import { isCodeLoadingVariable } from '../../launch/code-loading';
+import { harmlessValue } from '../../launch/harmless';
+import { redactText } from '../../launch/secrets';
+import type { Program } from '../../launch/unwrap';
 
 export type PinKind = 'env-file' | 'repository-input' | 'client-sandbox' | 'script';
 

@@ -1,4 +1,4 @@
-import { referencesBelow } from '../../discovery/inputs';
+import { referencesBelow } from '../../config/inputs';
 import { whatDecidesTheLaunch, type ClientPinFinder } from './pin';
 import { contentOf } from './script';
 import { pathsMeantBy } from './working-folders';

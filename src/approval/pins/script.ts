@@ -1,6 +1,6 @@
-import type { Program } from '../../audit/unwrap';
 import { statOf, UnreadableFile } from '../../base/files';
-import type { Places } from '../../discovery/places';
+import type { Places } from '../../config/places';
+import type { Program } from '../../launch/unwrap';
 import type { PinValue, ProgramPinFinder } from './pin';
 import { pathsMeantBy, workingFolders } from './working-folders';
 

@@ -1,5 +1,5 @@
-import { isCodeLoadingVariable } from '../../audit/code-loading';
 import { isObject, valueAt } from '../../base/json';
+import { isCodeLoadingVariable } from '../../launch/code-loading';
 import type { ClientPinFinder } from './pin';
 
 /** A client may hand the `env` of a repository's settings to every server that it starts there. */

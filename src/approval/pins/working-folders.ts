@@ -1,9 +1,9 @@
-import { clientWithId } from '../../discovery/clients';
-import type { Dialect } from '../../discovery/dialect';
-import type { Declaration } from '../../discovery/model';
-import type { Places } from '../../discovery/places';
-import { foldersOf } from '../../discovery/resolve';
-import { Resolver } from '../../discovery/resolver';
+import { clientWithId } from '../../clients';
+import type { Declaration } from '../../config/model';
+import type { Places } from '../../config/places';
+import { foldersOf } from '../../config/workspace';
+import type { Dialect } from '../../launch/dialect';
+import { Resolver } from '../../launch/resolver';
 
 /** A pin must cover what any client could make of a path. */
 const dialect: Dialect = { syntaxes: ['editor', 'env', 'config', 'plugin', 'braced', 'bare'], expandsHome: true };

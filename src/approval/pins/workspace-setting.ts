@@ -1,6 +1,6 @@
 import type { Json } from '../../base/json';
-import { referencesBelow } from '../../discovery/inputs';
-import { workspaceSettings } from '../../discovery/resolve';
+import { referencesBelow } from '../../config/inputs';
+import { workspaceSettings } from '../../config/workspace';
 import type { ClientPinFinder, PinnedFile } from './pin';
 
 /** The workspace's value for each `${config:…}` that the entry reaches. */

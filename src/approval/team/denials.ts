@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { packagesOf } from '../../audit/packages';
-import { remotesOf } from '../../audit/remotes';
-import { Unwrapped } from '../../audit/unwrap';
 import { listOf } from '../../base/schema';
+import { packagesOf } from '../../launch/packages';
+import { remotesOf } from '../../launch/remotes';
+import { Unwrapped } from '../../launch/unwrap';
 import { isAbout, type Candidate } from '../candidate';
 
 const like = (pattern: RegExp, example: string): z.ZodMiniString =>

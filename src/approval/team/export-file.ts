@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { megabyte, UnreadableFile } from '../../base/files';
 import { isObject } from '../../base/json';
 import { listOf, optionalFlag, optionalText, stored, text } from '../../base/schema';
-import type { Reader } from '../../discovery/reader';
+import type { Reader } from '../../config/reader';
 import { isIntact, shortCode, type Signed, type Signer } from '../approvers/keys';
 import { protectionSchema } from '../protection';
 import { pinShape } from '../record';

@@ -1,5 +1,5 @@
 import type { Machine } from '../../base/machine';
-import { Reader } from '../../discovery/reader';
+import { Reader } from '../../config/reader';
 import { Store, type Stored } from '../store';
 import { readExport } from './export-file';
 import { Team } from './team';

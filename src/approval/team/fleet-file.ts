@@ -4,7 +4,7 @@ import { canonicalPath, statOf, UnreadableFile } from '../../base/files';
 import type { JsonPath } from '../../base/json';
 import type { Machine } from '../../base/machine';
 import { listOf } from '../../base/schema';
-import type { Reader } from '../../discovery/reader';
+import type { Reader } from '../../config/reader';
 import { isKey } from '../approvers/keys';
 import { denialsSchema } from './denials';
 import { isForAdministrators, securityDescriptors } from './windows-acl';

@@ -1,8 +1,8 @@
-import { redactText } from '../../audit/secrets';
 import { digest } from '../../base/digest';
 import { canonicalPath } from '../../base/files';
 import { pathsOf, type Machine } from '../../base/machine';
-import type { Declaration } from '../../discovery/model';
+import type { Declaration } from '../../config/model';
+import { redactText } from '../../launch/secrets';
 import { isAbout, type Candidate } from '../candidate';
 import { fieldsOf, storedField } from '../fields';
 import { storedPin } from '../pins/pin';

@@ -1,7 +1,7 @@
 import { canonicalPath, statOf } from '../../base/files';
 import { pathsOf, type Machine } from '../../base/machine';
-import { isOfProject, type Declaration } from '../../discovery/model';
-import type { Reader } from '../../discovery/reader';
+import { isOfProject, type Declaration } from '../../config/model';
+import type { Reader } from '../../config/reader';
 import type { Candidate } from '../candidate';
 import { emptyRecord, type DecisionRecord } from '../record';
 import { denialFor, type Denials } from './denials';

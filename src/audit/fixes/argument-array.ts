@@ -1,9 +1,9 @@
 import { valueAt } from '../../base/json';
-import { interpolate } from '../../discovery/variables';
+import { interpolate } from '../../config/variables';
+import { posixShells } from '../../launch/unwrap/launchers';
+import { parsePosixShell } from '../../launch/unwrap/posix-shell';
+import { parseWindowsShell } from '../../launch/unwrap/windows-shell';
 import type { AuditedServer } from '../server';
-import { posixShells } from '../unwrap/launchers';
-import { parsePosixShell } from '../unwrap/posix-shell';
-import { parseWindowsShell } from '../unwrap/windows-shell';
 import type { Edit, Fix } from './fix';
 import { addMemberAfter, listOf } from './members';
 

@@ -1,4 +1,4 @@
-import type { Span } from '../../discovery/document';
+import type { Span } from '../../config/document';
 
 export interface Edit extends Span {
   readonly text: string;

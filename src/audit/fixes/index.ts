@@ -1,5 +1,5 @@
-import { parseDocument } from '../../discovery/formats';
-import type { Declaration, Discovery } from '../../discovery/model';
+import { parseDocument } from '../../config/formats';
+import type { Declaration, Discovery } from '../../config/model';
 import type { Finding } from '../finding';
 import { AuditedServer } from '../server';
 import { argumentArrayFixes } from './argument-array';

@@ -1,5 +1,5 @@
 import type { JsonPath } from '../../base/json';
-import type { Document } from '../../discovery/document';
+import type { Document } from '../../config/document';
 import { insertion, lineBreakOf, type Edit } from './fix';
 
 /** Adds a member beside the one at `path`, laid out like it. `value` is valid in JSON, TOML and YAML alike. */

@@ -1,8 +1,8 @@
 import { isArray, valueAt } from '../../base/json';
-import type { VariableSyntax } from '../../discovery/variables';
+import type { VariableSyntax } from '../../config/variables';
+import { redactText } from '../../launch/secrets';
 import type { Finding } from '../finding';
 import { locate, pathInFile } from '../locate';
-import { redactText } from '../secrets';
 import type { AuditedServer, FoundSecret } from '../server';
 import { stringsOf } from '../settings';
 import { insertion, lineBreakOf, type Edit, type Fix } from './fix';

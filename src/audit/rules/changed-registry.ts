@@ -1,5 +1,5 @@
-import { codeLoadingOf } from '../code-loading';
-import { hostOf, isLoopback } from '../remotes';
+import { codeLoadingOf } from '../../launch/code-loading';
+import { hostOf, isLoopback } from '../../launch/remotes';
 import type { Target } from '../finding';
 import { quoted, type Rule } from '../rule';
 

@@ -1,8 +1,8 @@
 import { isObject, valueAt } from '../../base/json';
-import { clientsOf } from '../../discovery/clients';
-import { codeLoadingOf } from '../code-loading';
+import { clientsOf } from '../../clients';
+import { codeLoadingOf } from '../../launch/code-loading';
+import type { Variable } from '../../launch/unwrap/model';
 import { quoted, quotedValue, type Report, type Rule } from '../rule';
-import type { Variable } from '../unwrap/model';
 
 /** These also carry harmless tuning, such as a heap size. Only the options that load code count. */
 const loadingOptions: readonly (readonly [name: RegExp, loads: RegExp])[] = [

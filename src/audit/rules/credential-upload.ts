@@ -1,7 +1,7 @@
+import type { Program } from '../../launch/unwrap/model';
+import { setOf } from '../../launch/unwrap/options';
 import { feedersOf, flowsInto } from '../flows';
 import type { Rule } from '../rule';
-import type { Program } from '../unwrap/model';
-import { setOf } from '../unwrap/options';
 
 const senders = setOf('curl wget nc ncat netcat socat iwr irm invoke-webrequest invoke-restmethod');
 const credentialFile = /[\\/]\.(?:ssh|aws|gnupg|kube|netrc|npmrc|git-credentials)(?:[\\/]|$)/;

@@ -1,5 +1,5 @@
 import { isObject } from '../../base/json';
-import { vscodeClient } from '../../discovery/clients/vscode';
+import { vscodeClient } from '../../clients/vscode';
 import { keyAt, type Rule } from '../rule';
 
 export const devAutostart: Rule = {

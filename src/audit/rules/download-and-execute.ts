@@ -1,9 +1,9 @@
+import { hostOf, isLoopback } from '../../launch/remotes';
+import { programName, type Program, type Word } from '../../launch/unwrap/model';
+import { setOf } from '../../launch/unwrap/options';
 import { runningOutputOf } from '../flows';
 import { codeSourceOf, inlineCodeOf } from '../interpreters';
-import { hostOf, isLoopback } from '../remotes';
 import { quoted, type Rule } from '../rule';
-import { programName, type Program, type Word } from '../unwrap/model';
-import { setOf } from '../unwrap/options';
 
 const downloaders = setOf(
   'curl wget fetch aria2c http xh iwr irm invoke-webrequest invoke-restmethod certutil bitsadmin start-bitstransfer',

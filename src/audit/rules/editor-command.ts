@@ -1,6 +1,6 @@
 import { valueAt } from '../../base/json';
-import { vscodeClient } from '../../discovery/clients/vscode';
-import { referencesBelow } from '../../discovery/inputs';
+import { vscodeClient } from '../../clients/vscode';
+import { referencesBelow } from '../../config/inputs';
 import type { Target } from '../finding';
 import { quoted, type Rule } from '../rule';
 

@@ -1,5 +1,5 @@
+import { elevators } from '../../launch/unwrap/launchers';
 import { quoted, type Rule } from '../rule';
-import { elevators } from '../unwrap/launchers';
 
 export const elevatedLauncher: Rule = {
   id: 'elevated-launcher',

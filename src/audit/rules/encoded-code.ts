@@ -1,7 +1,7 @@
+import type { Program } from '../../launch/unwrap/model';
 import { runningOutputOf } from '../flows';
 import { inlineCodeOf } from '../interpreters';
 import type { Rule } from '../rule';
-import type { Program } from '../unwrap/model';
 
 const decodes =
   /b(?:64|32|85)decode|base64_decode|decode_?(?:base)?64|frombase64string|\batob\b|fromCharCode|fromhex|['"](?:base64|hex)['"]|zlib\.decompress|marshal\.loads/i;

@@ -1,4 +1,4 @@
-import { clientLabels } from '../../discovery/clients';
+import { clientLabels } from '../../clients';
 import { keyAt, type Rule } from '../rule';
 
 export const ignoredSandbox: Rule = {

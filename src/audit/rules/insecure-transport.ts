@@ -1,4 +1,4 @@
-import { isLoopback, isPrivateNetwork } from '../remotes';
+import { isLoopback, isPrivateNetwork } from '../../launch/remotes';
 import { quoted, type Rule } from '../rule';
 
 export const insecureTransport: Rule = {

@@ -1,6 +1,6 @@
+import { flagBefore } from '../../launch/texts';
+import { valuesOf } from '../../launch/unwrap/options';
 import type { Rule } from '../rule';
-import { flagBefore } from '../texts';
-import { valuesOf } from '../unwrap/options';
 
 const everyAddress = /(?:^|=)(?:0\.0\.0\.0|::|\[::\])(?::\d+)?$/;
 const listenName = /host$|bind|listen|addr|interface/i;

@@ -1,5 +1,5 @@
+import type { Package } from '../../launch/packages';
 import type { Severity } from '../finding';
-import type { Package } from '../packages';
 import { quoted, type Rule } from '../rule';
 
 const wellKnown = {

@@ -1,4 +1,4 @@
-import { hostOf, isLoopback } from '../remotes';
+import { hostOf, isLoopback } from '../../launch/remotes';
 import { quoted, type Rule } from '../rule';
 
 export const redirectedTraffic: Rule = {

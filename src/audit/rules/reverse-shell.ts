@@ -1,8 +1,8 @@
+import type { Program } from '../../launch/unwrap/model';
+import { setOf } from '../../launch/unwrap/options';
 import { runningOutputOf } from '../flows';
 import { codeSourceOf, inlineCodeOf } from '../interpreters';
 import type { Rule } from '../rule';
-import type { Program } from '../unwrap/model';
-import { setOf } from '../unwrap/options';
 
 const socketTools = setOf('nc ncat netcat socat telnet openssl');
 const message = 'Connects a shell to the network, which gives another computer control of this one.';

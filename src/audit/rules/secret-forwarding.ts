@@ -1,9 +1,9 @@
-import { referencesIn } from '../../discovery/variables';
-import { isLoopback, type Remote } from '../remotes';
+import { referencesIn } from '../../config/variables';
+import { isLoopback, type Remote } from '../../launch/remotes';
+import { judgeName } from '../../launch/secrets/judge';
+import type { Word } from '../../launch/unwrap/model';
 import { quoted, type Rule } from '../rule';
-import { judgeName } from '../secrets/judge';
 import type { AuditedServer } from '../server';
-import type { Word } from '../unwrap/model';
 
 /** Credentials that many developers keep in their environment, and the domains that they are for. */
 const issuers: readonly (readonly [variable: RegExp, domain: RegExp])[] = [

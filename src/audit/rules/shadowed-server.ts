@@ -1,6 +1,6 @@
 import { canonicalJson } from '../../base/json';
-import { clientLabels } from '../../discovery/clients';
-import type { Declaration, Discovery } from '../../discovery/model';
+import { clientLabels } from '../../clients';
+import type { Declaration, Discovery } from '../../config/model';
 import { keyAt, quoted, type Rule } from '../rule';
 
 const usersServers = new WeakMap<Discovery, Map<string, Declaration[]>>();

@@ -1,4 +1,4 @@
-import { clientLabels, clientWithId } from '../../discovery/clients';
+import { clientLabels, clientWithId } from '../../clients';
 import type { Rule } from '../rule';
 
 export const strictJson: Rule = {

@@ -1,4 +1,4 @@
-import { clientLabels } from '../../discovery/clients';
+import { clientLabels } from '../../clients';
 import { quotedValue, type Rule } from '../rule';
 import type { AuditedServer, FoundReference } from '../server';
 

@@ -1,4 +1,4 @@
-import { harmlessName } from '../harmless';
+import { harmlessName } from '../../launch/harmless';
 import { quoted, type Rule } from '../rule';
 
 const consequence = 'so its code can change while the entry, and its approval, stay the same.';

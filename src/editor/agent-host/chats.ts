@@ -1,9 +1,9 @@
 import { mkdirSync, watch } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
-import { needsDecision } from '../../approval/survey';
 import { counted, inert } from '../../base/visible';
-import { chatFile, forgetWindow, notedChat, noteWindow, type ChatNote } from '../../enforcement/agent-host/editors';
+import { chatFile, forgetWindow, notedChat, noteWindow, type ChatNote } from '../../blocking/agent-host/editors';
+import { needsDecision } from '../../scan/server';
 import type { Latch } from '../latch';
 import type { Prompter } from '../prompter';
 import { keptFromChat } from './new-chat';

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
-import { redactText } from '../../audit/secrets';
 import { messageOf } from '../../base/errors';
 import { visible } from '../../base/visible';
-import { clientsInChat, whyHeldInChat } from '../../enforcement/agent-host/chat';
-import { helperSetting } from '../../enforcement/agent-host/registration';
-import type { AgentHostState } from '../../enforcement/status';
-import type { Server, Snapshot } from '../../snapshot/snapshot';
+import { clientsInChat, whyHeldInChat } from '../../blocking/agent-host/chat';
+import { helperSetting } from '../../blocking/agent-host/registration';
+import type { AgentHostState } from '../../blocking/status';
+import { redactText } from '../../launch/secrets';
+import type { Server } from '../../scan/server';
+import type { Snapshot } from '../../scan/snapshot';
 import { hasServerLists } from '../enforcement/traits';
 import { clientsStartedHere } from '../gate/host';
 import type { Latch } from '../latch';
@@ -72,9 +73,9 @@ export function startAgentHost(latch: Latch, prompter: Prompter): void {
   followChats(latch, prompter);
 }
 
-function heldNames({ servers, survey }: Snapshot): Set<string> {
+function heldNames({ servers, places }: Snapshot): Set<string> {
   const clients = clientsInChat(clientsStartedHere());
-  const held = servers.filter((server) => whyHeldInChat(server, clients, survey.places.workspace) !== undefined);
+  const held = servers.filter((server) => whyHeldInChat(server, clients, places.workspace) !== undefined);
   // A half-typed config is no reason to stop what started approved.
   const isAsApproved = ({ verdict, record, fingerprint }: Server): boolean =>
     verdict.status === 'invalid' && record?.approvals.some((approval) => approval.fingerprint === fingerprint) === true;

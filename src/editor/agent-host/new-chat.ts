@@ -1,4 +1,4 @@
-import type { Declaration } from '../../discovery/model';
+import type { Declaration } from '../../config/model';
 
 /** The ids of the servers that a chat of this window began without. */
 export const keptFromChat = new Set<string>();

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { AgentHostState } from '../../enforcement/status';
+import type { AgentHostState } from '../../blocking/status';
 import { Observable } from '../observable';
 
 /** Undefined in an editor that has no agent host. */

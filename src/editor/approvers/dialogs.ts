@@ -1,8 +1,16 @@
 import * as vscode from 'vscode';
+import { Approvers } from '../../approval/approvers/approvers';
 import { CommandLineIdentity } from '../../approval/approvers/identity';
 import { describeApprover, type Approver } from '../../approval/approvers/roster';
 import { UserError } from '../../base/errors';
-import type { Latch } from '../latch';
+import type { Machine } from '../../base/machine';
+
+interface Editor {
+  readonly machine: Machine;
+  readonly approvers: Approvers;
+  ensurePaired(): Promise<boolean>;
+  refresh(): unknown;
+}
 
 // A dialog does not scroll, and nobody is accepted unseen.
 const maxShown = 12;
@@ -11,8 +19,8 @@ const shellWarning =
   'This trusts anything that runs in your shell, an agent’s terminal commands included, to approve servers.';
 
 /** Returns whether this editor may decide afterwards. */
-export async function pairEditor(latch: Latch): Promise<boolean> {
-  const { approvers } = latch;
+export async function pairEditor(editor: Editor): Promise<boolean> {
+  const { approvers } = editor;
   const listed = approvers.listed();
   const strangers = approvers.strangers();
   if (strangers.length > maxShown)
@@ -27,16 +35,16 @@ export async function pairEditor(latch: Latch): Promise<boolean> {
     shown.some(({ kind }) => kind === 'command-line') && `The command line is among them. ${shellWarning}`,
   ];
   if (!(await confirm('Pair this editor, so that it can approve MCP servers?', detail, 'Pair'))) return false;
-  await change(latch, () => approvers.pair(listed));
+  await change(editor, () => approvers.pair(listed));
   return true;
 }
 
-export async function pairCommandLine(latch: Latch): Promise<void> {
-  await trust(latch, await latch.approvers.introduce(new CommandLineIdentity(latch.machine)));
+export async function pairCommandLine(editor: Editor): Promise<void> {
+  await trust(editor, await editor.approvers.introduce(new CommandLineIdentity(editor.machine)));
 }
 
-export async function trust(latch: Latch, approver: Approver): Promise<void> {
-  if (!(await latch.ensurePaired())) return;
+export async function trust(editor: Editor, approver: Approver): Promise<void> {
+  if (!(await editor.ensurePaired())) return;
   const source = {
     editor: '"Manage Approvers" shows in that editor',
     'command-line': '"mcp-latch approvers" prints in a terminal',
@@ -48,28 +56,28 @@ export async function trust(latch: Latch, approver: Approver): Promise<void> {
     approver.kind === 'command-line' ? shellWarning : 'A server that it approves can run code with your rights.',
   ];
   if (await confirm('Trust this approver of MCP servers?', detail, 'Trust'))
-    await change(latch, () => latch.approvers.trust(approver));
+    await change(editor, () => editor.approvers.trust(approver));
 }
 
-export async function remove(latch: Latch, approver: Approver): Promise<void> {
-  if (!(await latch.ensurePaired())) return;
+export async function remove(editor: Editor, approver: Approver): Promise<void> {
+  if (!(await editor.ensurePaired())) return;
   const detail = [describeApprover(approver), 'The servers that it approved return to pending.'];
   if (await confirm('Remove this approver?', detail, 'Remove'))
-    await change(latch, () => latch.approvers.remove(approver));
+    await change(editor, () => editor.approvers.remove(approver));
 }
 
-export async function resetApprovers(latch: Latch): Promise<void> {
+export async function resetApprovers(editor: Editor): Promise<void> {
   const detail = [
     'Every approver is forgotten, and with them all approvals, denials and protection settings. The next approval pins its approver anew.',
   ];
-  if (await confirm('Reset all approvers?', detail, 'Reset')) await change(latch, () => latch.approvers.reset());
+  if (await confirm('Reset all approvers?', detail, 'Reset')) await change(editor, () => editor.approvers.reset());
 }
 
-async function change(latch: Latch, work: () => Promise<void>): Promise<void> {
+async function change(editor: Editor, work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } finally {
-    latch.refresh();
+    editor.refresh();
   }
 }
 

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { shortCode } from '../../approval/approvers/keys';
-import type { Survey } from '../../approval/survey';
-import { applyImport, exportDecisions, planImport } from '../../approval/team/transfer';
 import { UserError } from '../../base/errors';
 import { counted, visible } from '../../base/visible';
+import { applyImport, exportDecisions, planImport } from '../../decisions/transfer';
+import type { Snapshot } from '../../scan/snapshot';
 import type { Latch } from '../latch';
 import { confirm } from './dialogs';
 
@@ -15,7 +15,7 @@ const maxListed = 12;
 export async function exportApprovals(latch: Latch): Promise<void> {
   const folder = (await latch.ensurePaired()) && (await chooseFolder());
   if (!folder) return;
-  const { text, approver, count } = await exportDecisions(surveyOf(latch, folder), latch.approvers);
+  const { text, approver, count } = await exportDecisions(snapshotOf(latch, folder), latch.approvers);
   const target = await vscode.window.showSaveDialog({
     title: 'Export Approvals',
     defaultUri: vscode.Uri.joinPath(folder, fileName),
@@ -31,7 +31,7 @@ export async function importApprovals(latch: Latch): Promise<void> {
   if (!folder) return;
   const [file] = (await vscode.window.showOpenDialog({ title: 'Import Approvals', defaultUri: folder })) ?? [];
   if (!file) return;
-  const plan = planImport(file.fsPath, surveyOf(latch, folder), latch.store);
+  const plan = planImport(file.fsPath, snapshotOf(latch, folder), latch.store);
   if (plan.steps.length === 0) throw new UserError('The export covers no server of this folder.');
   const lines = plan.steps.map(({ server, shared, obstacle }) =>
     visible(
@@ -54,6 +54,6 @@ async function chooseFolder(): Promise<vscode.Uri | undefined> {
   return (second ? await vscode.window.showWorkspaceFolderPick() : first)?.uri;
 }
 
-function surveyOf(latch: Latch, folder: vscode.Uri): Survey {
-  return latch.surveyor.survey({ workspace: { folders: [folder.fsPath] }, workspaceOnly: true });
+function snapshotOf(latch: Latch, folder: vscode.Uri): Snapshot {
+  return latch.scanner.scan({ workspace: { folders: [folder.fsPath] }, workspaceOnly: true });
 }

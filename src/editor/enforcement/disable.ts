@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { inert, visible } from '../../base/visible';
-import { clientLabels } from '../../discovery/clients';
-import { isDisabledInConfig, setDisabledInConfig } from '../../enforcement/disable';
-import type { Enforcement } from '../../enforcement/status';
-import type { Server } from '../../snapshot/snapshot';
+import type { Enforcement } from '../../blocking/status';
+import { clientLabels } from '../../clients';
+import { isDisabledInConfig, setDisabledInConfig } from '../../edits/disable';
+import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
 import type { Action } from '../panel/views';
 

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { needsDecision } from '../../approval/survey';
-import { clientLabels, fileLists } from '../../discovery/clients';
-import { readLedger } from '../../enforcement/ledger';
-import { EnforcementStatus, type Enforcement } from '../../enforcement/status';
-import { noteInstallation } from '../../enforcement/uninstall';
-import type { Server, Snapshot } from '../../snapshot/snapshot';
+import { EnforcementStatus, type Enforcement } from '../../blocking/status';
+import { clientLabels, fileLists } from '../../clients';
+import { readLedger } from '../../edits/ledger';
+import { noteInstallation } from '../../reconcile/uninstall';
+import { needsDecision, type Server } from '../../scan/server';
+import type { Snapshot } from '../../scan/snapshot';
 import { agentHostState } from '../agent-host/state';
 import type { Latch } from '../latch';
 import { panelSlots } from '../panel/slots';
@@ -27,8 +27,8 @@ export async function startEnforcement(latch: Latch): Promise<void> {
     void keeper.sync();
   };
   const rowsOf = (server: Server): Enforcement[] => {
-    const survey = latch.snapshot.value?.survey;
-    return survey ? (status ??= new EnforcementStatus(survey, latch.surveyor, keeper.state)).of(server) : [];
+    const snapshot = latch.snapshot.value;
+    return snapshot ? (status ??= new EnforcementStatus(snapshot, latch.scanner, keeper.state)).of(server) : [];
   };
   const apply = async (chosen: readonly string[]): Promise<void> => {
     if (chosen.includes('denyLists') && !(await latch.ensurePaired())) return;

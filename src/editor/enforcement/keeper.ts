@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { redactText } from '../../audit/secrets';
 import { messageOf } from '../../base/errors';
 import { inert } from '../../base/visible';
-import { editorList } from '../../discovery/clients';
-import type { Difference } from '../../enforcement/difference';
-import type { Ledger } from '../../enforcement/ledger';
-import { reconcile, type Reconciled } from '../../enforcement/reconcile';
-import type { EditorState } from '../../enforcement/status';
-import { undoLists, type ListsWanted } from '../../enforcement/sync';
-import { SyncLoop } from '../../enforcement/sync-loop';
+import { undoLists, type ListsWanted } from '../../blocking/deny-lists/sync';
+import type { EditorState } from '../../blocking/status';
+import { editorList } from '../../clients';
+import type { Difference } from '../../edits/difference';
+import type { Ledger } from '../../edits/ledger';
+import { redactText } from '../../launch/secrets';
+import { SyncLoop } from '../../reconcile/loop';
+import { reconcile, type Reconciled } from '../../reconcile/reconcile';
 import { agentHostState } from '../agent-host/state';
 import { isMoved } from '../gate/moved';
 import type { Latch } from '../latch';
@@ -69,14 +69,14 @@ export class ListKeeper {
 
   private async syncOnce(): Promise<Reconciled | undefined> {
     const { latch } = this;
-    const view = latch.snapshot.value;
-    if (!view) return undefined;
-    const result = await reconcile(latch.surveyor, {
+    const snapshot = latch.snapshot.value;
+    if (!snapshot) return undefined;
+    const result = await reconcile(latch.scanner, {
       workspace: latch.workspace(),
       editor: traitsOf(latch),
       lists: (ledger) => (latch.isPaired ? this.listsWanted(ledger) : { files: 'leave' }),
       isDry: !latch.isPaired,
-      view,
+      snapshot,
     });
     this.announce(result.differences);
     latch.live?.alsoWatch('deny lists', result.dependsOn);

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../base/errors';
 import { counted, inert } from '../../base/visible';
-import { editorList } from '../../discovery/clients';
-import { collisionKey, describeCollision, distinctCollisions } from '../../enforcement/collisions';
-import { describeDifference, type Difference } from '../../enforcement/difference';
-import { withLedger } from '../../enforcement/ledger';
-import type { ListOutcome } from '../../enforcement/list-update';
-import { routeOf } from '../../enforcement/protect/coverage';
-import { reconcileServers } from '../../enforcement/reconcile';
-import { liftBlocks } from '../../enforcement/sync';
+import { collisionKey, describeCollision, distinctCollisions } from '../../blocking/deny-lists/collisions';
+import type { ListOutcome } from '../../blocking/deny-lists/list-update';
+import { liftBlocks } from '../../blocking/deny-lists/sync';
+import { editorList } from '../../clients';
+import { describeDifference, type Difference } from '../../edits/difference';
+import { withLedger } from '../../edits/ledger';
+import { reconcileServers } from '../../reconcile/reconcile';
+import { routeOf } from '../../scan/may-start';
 import type { Latch } from '../latch';
 
 const explainedKey = 'explained policy message';
@@ -72,7 +72,7 @@ export async function announceDifference(latch: Latch, difference: Difference): 
   await latch.decide(async (decisions) => {
     if (choice === leave && server)
       await decisions.configure(server, () => ({ reach: 'partial' }), 'protection: partial');
-    const [{ fault } = {}] = await reconcileServers(latch.surveyor, latch.workspace(), [id]);
+    const [{ fault } = {}] = await reconcileServers(latch.scanner, latch.workspace(), [id]);
     if (fault !== undefined) throw new UserError(fault);
   });
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { readLedger } from '../../enforcement/ledger';
-import { undoList } from '../../enforcement/sync';
+import { undoList } from '../../blocking/deny-lists/sync';
+import { readLedger } from '../../edits/ledger';
 import type { Latch } from '../latch';
 import { settingWriter } from './setting-lists';
 import { hasServerLists } from './traits';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../../base/errors';
 import { isArray, type Json } from '../../base/json';
-import { editorList } from '../../discovery/clients';
-import { positionsOf, type ListWriter } from '../../enforcement/list-writer';
+import { positionsOf, type ListWriter } from '../../blocking/deny-lists/list-writer';
+import { editorList } from '../../clients';
 import type { Latch } from '../latch';
 import { hasServerLists } from './traits';
 

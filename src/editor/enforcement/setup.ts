@@ -1,16 +1,10 @@
 import * as vscode from 'vscode';
 import { inert, visible } from '../../base/visible';
-import { editorList, fileLists, heldPrograms } from '../../discovery/clients';
-import { Places } from '../../discovery/places';
-import { Reader } from '../../discovery/reader';
-import { withLedger } from '../../enforcement/ledger';
-import {
-  addToShells,
-  hasShellFeature,
-  removeFromShells,
-  shellProfiles,
-  type ShellFeature,
-} from '../../enforcement/shell';
+import { editorList, fileLists, heldPrograms } from '../../clients';
+import { Places } from '../../config/places';
+import { Reader } from '../../config/reader';
+import { withLedger } from '../../edits/ledger';
+import { addToShells, hasShellFeature, removeFromShells, shellProfiles, type ShellFeature } from '../../edits/shell';
 import { installLauncher } from '../../protection/installation';
 import type { Latch } from '../latch';
 import type { SetupChoice } from '../panel/views';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { EditorTraits } from '../../discovery/clients/deny-list';
+import type { EditorTraits } from '../../clients/deny-list';
 import { whyChatIsUnguarded } from '../agent-host/state';
 import { isMoved } from '../gate/moved';
 import type { Latch } from '../latch';

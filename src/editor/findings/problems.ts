@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
-import { Survey } from '../../approval/survey';
 import type { Finding, Severity } from '../../audit/finding';
-import { redactText } from '../../audit/secrets';
 import { visible } from '../../base/visible';
-import type { Document } from '../../discovery/document';
-import { Places } from '../../discovery/places';
-import { Reader, type FileCache } from '../../discovery/reader';
+import type { Document } from '../../config/document';
+import { Places } from '../../config/places';
+import { Reader, type FileCache } from '../../config/reader';
+import { redactText } from '../../launch/secrets';
 import { allFindings, documentsByFile } from '../../report/summary';
-import { takeSnapshot, type Snapshot } from '../../snapshot/snapshot';
+import { Snapshot } from '../../scan/snapshot';
 import type { Latch } from '../latch';
 import { rangeOf, uriFinder } from '../locations';
 
@@ -48,11 +47,11 @@ export class ProblemsView {
     const saved = this.latch.snapshot.value;
     if (!saved) return;
     const uriOf = uriFinder(saved);
-    this.filesByUri = new Map(saved.survey.discovery.searched.map((file) => [uriOf(file).fsPath, file]));
+    this.filesByUri = new Map(saved.discovery.searched.map((file) => [uriOf(file).fsPath, file]));
     const editors = new Map(vscode.workspace.textDocuments.map((document) => [this.fileOf(document), document]));
     const snapshot = (this.snapshot = this.withDrafts(saved, editors));
 
-    const documents = documentsByFile(snapshot.survey.discovery);
+    const documents = documentsByFile(snapshot.discovery);
     const byFile = new Map<string, vscode.Diagnostic[]>();
     const add = (file: string, diagnostic: vscode.Diagnostic): void => {
       diagnostic.source = source;
@@ -79,9 +78,9 @@ export class ProblemsView {
     const drafts = new Map<string, string>();
     for (const [file, editor] of editors) if (file !== undefined && editor.isDirty) drafts.set(file, editor.getText());
     if (drafts.size === 0) return saved;
-    const { request } = saved.survey;
+    const { request } = saved;
     const places = new Places(this.latch.machine, request.workspace, new Reader(this.cache, drafts));
-    return takeSnapshot(new Survey(places, this.latch.store, request));
+    return new Snapshot(places, this.latch.store, request);
   }
 }
 

@@ -18,7 +18,7 @@ export class QuickFixes implements vscode.CodeActionProvider {
       const { document } = declaration;
       const selected = findings.filter(({ span }) => rangeOf(span, document).intersection(selection));
       return selected.flatMap((finding) =>
-        fixesFor(finding, declaration, snapshot.survey.discovery).map(({ title, edits }, index) => {
+        fixesFor(finding, declaration, snapshot.discovery).map(({ title, edits }, index) => {
           const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
           action.edit = new vscode.WorkspaceEdit();
           for (const edit of edits) action.edit.replace(editor.uri, rangeOf(edit, document), edit.text);

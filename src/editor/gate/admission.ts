@@ -1,12 +1,12 @@
 import { recordEvent } from '../../approval/history';
-import { versionKey } from '../../approval/survey';
-import { redactText } from '../../audit/secrets';
 import type { Machine } from '../../base/machine';
-import type { Declaration } from '../../discovery/model';
-import type { Attempt } from '../../gate/attempt';
-import type { Judge, Ruling } from '../../gate/judge';
-import { ambiguityOf, refusalOf } from '../../gate/refusal';
-import type { SnapshotEvents } from '../../snapshot/snapshot';
+import type { Attempt } from '../../blocking/gate/attempt';
+import type { Judge, Ruling } from '../../blocking/gate/judge';
+import { ambiguityOf, refusalOf } from '../../blocking/gate/refusal';
+import type { Declaration } from '../../config/model';
+import { redactText } from '../../launch/secrets';
+import { versionKey } from '../../scan/server';
+import type { SnapshotEvents } from '../../scan/snapshot';
 import type { Prompter } from '../prompter';
 
 // Long enough to read a review; short enough that an approval given next week starts nothing by surprise.

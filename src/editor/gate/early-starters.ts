@@ -2,12 +2,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { recordEvent } from '../../approval/history';
-import type { Assessment } from '../../approval/survey';
 import { isArray, valueAt, type Json } from '../../base/json';
 import { inert } from '../../base/visible';
-import { vscodeClient } from '../../discovery/clients/vscode';
-import { mayStart } from '../../enforcement/protect/coverage';
-import { runningChildren } from '../../gate/intercept';
+import { runningChildren } from '../../blocking/gate/intercept';
+import { vscodeClient } from '../../clients/vscode';
+import { mayStart } from '../../scan/may-start';
+import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
 import type { Gate } from './gate';
 import { askEditorToStop, stopProcess } from './stopping';
@@ -45,11 +45,11 @@ export async function stopEarlyStarters(latch: Latch, { judge, admission }: Gate
 }
 
 /** Whether it was wrong of VS Code to start it past the gate. */
-function needsGate(server: Assessment): boolean {
+function needsGate(server: Server): boolean {
   return !mayStart(server, vscodeClient.id, { bypassesGate: true });
 }
 
-function lackOf({ verdict }: Assessment): string {
+function lackOf({ verdict }: Server): string {
   return verdict.status === 'approved' ? 'without its protection' : 'without approval';
 }
 
@@ -58,7 +58,7 @@ function isOnDenyList(name: string): boolean {
   return isArray(denied) && denied.some((entry) => valueAt(entry, ['serverName']) === name);
 }
 
-function stopAndReport(latch: Latch, { declaration, fingerprint }: Assessment, detail: string): void {
+function stopAndReport(latch: Latch, { declaration, fingerprint }: Server, detail: string): void {
   const { id, name } = declaration;
   void askEditorToStop(declaration);
   recordEvent(latch.machine, declaration, { kind: 'blocked', fingerprint, by: 'VS Code', detail });

@@ -1,15 +1,15 @@
 import type { ChildProcess } from 'node:child_process';
-import type { Assessment } from '../../approval/survey';
 import { messageOf } from '../../base/errors';
 import { pathOnlyLookup, windowsProgram } from '../../base/programs';
 import { inert } from '../../base/visible';
-import type { Attempt, HttpAttempt, StdioAttempt } from '../../gate/attempt';
-import { withoutBatchShell } from '../../gate/batch-shell';
-import type { HeldProcess } from '../../gate/held-process';
-import type { Interceptor, Spawn, SpawnOptions } from '../../gate/intercept';
-import { Judge, type Ruling } from '../../gate/judge';
+import type { Attempt, HttpAttempt, StdioAttempt } from '../../blocking/gate/attempt';
+import { withoutBatchShell } from '../../blocking/gate/batch-shell';
+import type { HeldProcess } from '../../blocking/gate/held-process';
+import type { Interceptor, Spawn, SpawnOptions } from '../../blocking/gate/intercept';
+import { Judge, type Ruling } from '../../blocking/gate/judge';
 import { launcherFor, type ProcessLaunch } from '../../protection/handoff';
 import type { Fetch } from '../../protection/remote/protected-fetch';
+import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
 import type { Prompter } from '../prompter';
 import { Admission } from './admission';
@@ -30,13 +30,13 @@ export class Gate implements Interceptor {
   private readonly connections = new WeakMap<AbortSignal, Promise<Fetch>>();
 
   constructor(latch: Latch, prompter: Prompter) {
-    this.judge = new Judge(latch.surveyor, hostOf(latch), () => ({
+    this.judge = new Judge(latch.scanner, hostOf(latch), () => ({
       workspace: latch.workspace(),
       readBy: clientsStartedHere(),
     }));
     this.admission = new Admission(latch, this.judge, prompter);
     this.running = new RunningServers(latch);
-    latch.snapshot.onDidChange((snapshot) => snapshot && this.judge.earlier.note(snapshot.survey));
+    latch.snapshot.onDidChange((snapshot) => snapshot && this.judge.earlier.note(snapshot));
   }
 
   async spawn(held: HeldProcess, attempt: StdioAttempt, spawn: Spawn): Promise<void> {
@@ -90,9 +90,8 @@ export class Gate implements Interceptor {
 }
 
 /** A launch that matches several entries gets the strongest protection that any of them has. */
-function mostProtected({ servers }: Ruling): Assessment {
-  const having = (mode: string): Assessment | undefined =>
-    servers.find(({ record }) => record?.protection?.mode === mode);
+function mostProtected({ servers }: Ruling): Server {
+  const having = (mode: string): Server | undefined => servers.find(({ record }) => record?.protection?.mode === mode);
   return having('confine') ?? having('limits') ?? servers[0];
 }
 

@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import { clients } from '../../discovery/clients';
-import { vscodeClient } from '../../discovery/clients/vscode';
-import type { ClientId } from '../../discovery/model';
-import type { Host } from '../../gate/attempt';
+import type { Host } from '../../blocking/gate/attempt';
+import { clients } from '../../clients';
+import { vscodeClient } from '../../clients/vscode';
+import type { ClientId } from '../../config/model';
 import type { Latch } from '../latch';
 
 export function hostOf({ context }: Latch): Host {

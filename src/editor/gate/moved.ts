@@ -3,8 +3,8 @@
 import * as vscode from 'vscode';
 import { canonicalJson } from '../../base/json';
 import { visible } from '../../base/visible';
-import type { Places } from '../../discovery/places';
-import { workspaceSettings } from '../../discovery/resolve';
+import type { Places } from '../../config/places';
+import { workspaceSettings } from '../../config/workspace';
 import type { Latch } from '../latch';
 
 const movingSettings = ['extensions.experimental.affinity', 'remote.extensionKind'];
@@ -34,7 +34,7 @@ export function followMoves(latch: Latch, onChange: () => void): void {
     const snapshot = latch.snapshot.value;
     // A setting that was there when the window loaded has done its work, and holds until the next load.
     if (!snapshot || wasMovedAtLoad) return;
-    const now = moveIn(snapshot.survey.places, id);
+    const now = moveIn(snapshot.places, id);
     wasMovedAtLoad ??= now !== undefined;
     if (now?.key === move?.key) return;
     move = now;

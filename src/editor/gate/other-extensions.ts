@@ -1,24 +1,25 @@
 import type { ChildProcess } from 'node:child_process';
 import * as vscode from 'vscode';
 import { Store } from '../../approval/store';
-import { isPending, Surveyor, versionKey } from '../../approval/survey';
-import { redactText } from '../../audit/secrets';
 import { thisMachine } from '../../base/machine';
 import { inert } from '../../base/visible';
-import type { Invocation, Load } from '../../enforcement/exec/invocation';
-import type { StdioAttempt } from '../../gate/attempt';
-import { ClientSpawns } from '../../gate/client-spawns';
-import { HostedLaunches } from '../../gate/hosted';
+import type { Invocation, RunVerdicts } from '../../blocking/exec/invocation';
+import type { StdioAttempt } from '../../blocking/gate/attempt';
+import { ClientSpawns } from '../../blocking/gate/client-spawns';
+import { HostedLaunches } from '../../blocking/gate/hosted';
+import { redactText } from '../../launch/secrets';
+import { Scanner } from '../../scan/scanner';
+import { isPending, versionKey } from '../../scan/server';
 import { openWorkspace, type Latch } from '../latch';
 
 /** Decides on what other extensions start. A spawn cannot wait, so before activation this goes by the store alone. */
 export class OtherExtensions {
   latch: Latch | undefined;
-  private readonly beforeActivation = new Surveyor(thisMachine(), new Store(thisMachine()));
+  private readonly beforeActivation = new Scanner(thisMachine(), new Store(thisMachine()));
   private readonly announced = new Set<string>();
-  private readonly hosted = new HostedLaunches(() => this.surveyor, openWorkspace);
+  private readonly hosted = new HostedLaunches(() => this.scanner, openWorkspace);
   private readonly clients = new ClientSpawns({
-    store: () => this.surveyor.store,
+    store: () => this.scanner.store,
     folders: () => openWorkspace().folders,
     onBlocked: (load, client) => this.announceBlocks(load, client),
     onRefused: (message) => void vscode.window.showErrorMessage(message),
@@ -31,11 +32,11 @@ export class OtherExtensions {
     this.clients.spawn(attempt, child, start);
   }
 
-  private get surveyor(): Surveyor {
-    return this.latch?.surveyor ?? this.beforeActivation;
+  private get scanner(): Scanner {
+    return this.latch?.scanner ?? this.beforeActivation;
   }
 
-  private announceBlocks({ blocked, ofFlags }: Load, { label }: Invocation): void {
+  private announceBlocks({ blocked, ofFlags }: RunVerdicts, { label }: Invocation): void {
     // No config of the workspace has them, so they could not be reviewed otherwise.
     for (const { declaration } of ofFlags) this.latch?.listUnlisted(declaration);
     const news = blocked.filter((server) => isPending(server) && !this.announced.has(versionKey(server)));

@@ -4,14 +4,14 @@ import { digest } from '../../base/digest';
 import type { Latch } from '../latch';
 import type { Gate } from './gate';
 
-export type Route = 'stdio' | 'HTTP' | 'socket';
+export type ProbeKind = 'stdio' | 'HTTP' | 'socket';
 
 const retryMs = 300;
 const giveUpAfterMs = 30_000;
 const afterFirstCatchMs = 5000;
 
 /** The command and URLs that the self-test starts. They are stable, for an allow list, and no repository can know them. */
-export function probeTargets({ machine }: Latch): Map<string, Route> {
+function probeTargets({ machine }: Latch): Map<string, ProbeKind> {
   const nonce = `mcp-latch-self-test-${digest([vscode.env.machineId, machine.name, machine.home]).slice(0, 32)}`;
   // No such program or socket exists, and fetch refuses port 9, so nothing happens even if the gate misses.
   return new Map([
@@ -22,9 +22,9 @@ export function probeTargets({ machine }: Latch): Map<string, Route> {
 }
 
 /** Has VS Code start servers that lead nowhere, one by each route. Gives the routes on which the gate saw nothing. */
-export async function routesMissed(latch: Latch, gate: Gate): Promise<Route[]> {
+export async function routesMissed(latch: Latch, gate: Gate): Promise<ProbeKind[]> {
   const targets = probeTargets(latch);
-  const labelOf = (route: Route): string => `MCP Latch self-test (${route})`;
+  const labelOf = (route: ProbeKind): string => `MCP Latch self-test (${route})`;
   const definitions = Array.from(targets, ([target, route]) =>
     route === 'stdio'
       ? new vscode.McpStdioServerDefinition(labelOf(route), target, [], {})

@@ -3,11 +3,11 @@ import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { decide } from '../../approval/decide';
-import type { Assessment } from '../../approval/survey';
 import { canonicalPath } from '../../base/files';
-import { vscodeClient } from '../../discovery/clients/vscode';
-import type { Declaration } from '../../discovery/model';
+import { vscodeClient } from '../../clients/vscode';
+import type { Declaration } from '../../config/model';
 import { killDescendants, measureTree } from '../../protection/process/tree';
+import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
 
 const graceMs = 1000;
@@ -17,14 +17,14 @@ type Stop = (askToStop: () => Promise<unknown>) => Promise<void>;
 
 /** Stops a server when the approval under which it started is taken back. */
 export class RunningServers {
-  private readonly running = new Map<Stop, readonly Assessment[]>();
+  private readonly running = new Map<Stop, readonly Server[]>();
 
   constructor(private readonly latch: Latch) {
     latch.snapshot.onDidChange(() => this.stopRevoked());
   }
 
   /** Returns a function to call when the server has ended. */
-  add(servers: readonly Assessment[], stop: Stop): () => void {
+  add(servers: readonly Server[], stop: Stop): () => void {
     this.running.set(stop, servers);
     return () => this.running.delete(stop);
   }

@@ -1,12 +1,12 @@
 import { dirname, join } from 'node:path';
-import { redactText } from '../../audit/secrets';
 import { digest } from '../../base/digest';
 import { UserError } from '../../base/errors';
 import { canonicalPath } from '../../base/files';
 import { counted, visible } from '../../base/visible';
-import { clientLabels } from '../../discovery/clients';
-import type { Target } from '../../importing/convert';
+import { clientLabels } from '../../clients';
 import { ImportPlan, isImportable } from '../../importing/plan';
+import type { Destination } from '../../importing/values';
+import { redactText } from '../../launch/secrets';
 import type { Latch } from '../latch';
 import type { Route } from '../panel/messages';
 import type { Presenter } from '../panel/presenter';
@@ -14,8 +14,8 @@ import type { ImportPage } from '../panel/views';
 
 /** What the user has picked on the import page. */
 export class ImportChoice {
-  private readonly targets: readonly Target[];
-  private readonly target: Target;
+  private readonly targets: readonly Destination[];
+  private readonly target: Destination;
   private readonly chosen: ReadonlySet<string>;
   private readonly plan: ImportPlan;
 
@@ -24,7 +24,7 @@ export class ImportChoice {
     private readonly presenter: Presenter,
     route: Extract<Route, { page: 'import' }>,
   ) {
-    const { places, discovery } = presenter.snapshot.survey;
+    const { places, discovery } = presenter.snapshot;
     // <profile>/globalStorage/<extension>
     const profile = canonicalPath(dirname(dirname(latch.context.globalStorageUri.fsPath)));
     const user = { file: join(profile, 'mcp.json') };

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Decisions } from '../../approval/decisions';
-import type { Assessment } from '../../approval/survey';
 import { UserError } from '../../base/errors';
+import type { Decisions } from '../../decisions/decisions';
 import { likenessOfFinding, versionOfGroup, type Group } from '../../presentation/groups';
 import type { Location } from '../../presentation/sources';
-import type { Server, Snapshot } from '../../snapshot/snapshot';
+import type { Server } from '../../scan/server';
+import type { Snapshot } from '../../scan/snapshot';
 import type { Latch } from '../latch';
 import { uriFinder } from '../locations';
 import { confirmAndReset } from '../reset';
@@ -81,7 +81,7 @@ function outdated(): never {
   throw new UserError('Nothing was done: the server changed while you were looking. The panel shows it as it is now.');
 }
 
-function refuseMoved(moved: readonly Assessment[]): void {
+function refuseMoved(moved: readonly Server[]): void {
   if (moved.length === 0) return;
   const names = [...new Set(moved.map(({ declaration }) => `"${declaration.name}"`))].join(', ');
   throw new UserError(`Not approved, because of a change while you were looking: ${names}. Review the new version.`);

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { isAbout } from '../../approval/candidate';
-import { versionKey, type Assessment } from '../../approval/survey';
-import { redactText } from '../../audit/secrets';
 import { dayOf, visible } from '../../base/visible';
-import { originOf, type Origin } from '../../snapshot/origin';
+import { redactText } from '../../launch/secrets';
+import { originOf, type Origin } from '../../scan/origin';
+import { versionKey, type Server } from '../../scan/server';
 import type { Latch } from '../latch';
 
 /** Says which commit brought an entry. A page does not wait for git: `onLearned` is called when it has answered. */
@@ -15,7 +15,7 @@ export class CommitLookup {
     private readonly onLearned: () => void,
   ) {}
 
-  of(server: Assessment): string | undefined {
+  of(server: Server): string | undefined {
     const { declaration, verdict } = server;
     const isAsked = declaration.scope === 'workspace' && !(verdict.baseline && isAbout(server, verdict.baseline));
     const key = versionKey(server);

@@ -1,5 +1,5 @@
 import { visible } from '../../base/visible';
-import type { Launch } from '../../discovery/model';
+import type { Launch } from '../../config/model';
 
 /** The command, quoted so that a POSIX shell or PowerShell expands nothing in it; or else the URL. */
 export function copyableCommand({ command, args, url = '' }: Launch, platform: NodeJS.Platform): string {

@@ -1,9 +1,9 @@
-import { needsDecision } from '../../approval/survey';
-import { harmlessLaunch } from '../../audit/harmless';
-import { redactText } from '../../audit/secrets';
 import { visible } from '../../base/visible';
+import { harmlessLaunch } from '../../launch/harmless';
+import { redactText } from '../../launch/secrets';
 import { findingsOf, type Group } from '../../presentation/groups';
 import { findingView, locationOf, sourceOf } from '../../presentation/sources';
+import { needsDecision } from '../../scan/server';
 import { listingOf, type Presenter } from './presenter';
 import type { ListPage, Row } from './views';
 
@@ -11,7 +11,7 @@ const maxLaunchLength = 300;
 
 export function listPage(presenter: Presenter): ListPage {
   const { snapshot, groups, pending, contributions, labelOf } = presenter;
-  const { machine, searched } = snapshot.survey.discovery;
+  const { machine, searched } = snapshot.discovery;
   return {
     kind: 'list',
     rows: [...pending, ...groups.filter(([server]) => !needsDecision(server))].map((group) => rowOf(group, presenter)),

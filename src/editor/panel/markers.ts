@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { needsDecision } from '../../approval/survey';
 import { visible } from '../../base/visible';
-import type { Snapshot } from '../../snapshot/snapshot';
+import { needsDecision } from '../../scan/server';
+import type { Snapshot } from '../../scan/snapshot';
 import type { Latch } from '../latch';
 import { rangeOf, uriFinder } from '../locations';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { historyFile } from '../../approval/history';
 import { inert } from '../../base/visible';
-import { Watcher } from '../../snapshot/watcher';
+import { Watcher } from '../../scan/watcher';
 import type { Latch } from '../latch';
 import { actOnServers, openConfig } from './actions';
 import { CommitLookup } from './commits';

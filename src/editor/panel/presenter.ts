@@ -1,14 +1,14 @@
-import { precedentsFor, type Precedents } from '../../approval/reuse';
 import type { Store } from '../../approval/store';
-import { needsDecision } from '../../approval/survey';
 import { isAtLeast } from '../../audit/finding';
 import { visible } from '../../base/visible';
-import { clientLabels } from '../../discovery/clients';
-import { coverageOf } from '../../enforcement/protect/coverage';
+import { clientLabels } from '../../clients';
+import { precedentsFor, type Precedents } from '../../decisions/reuse';
 import { groupsOf, versionOfGroup, type Group } from '../../presentation/groups';
 import { reviewOf } from '../../presentation/review';
 import { shortPath } from '../../report/summary';
-import type { Server, Snapshot } from '../../snapshot/snapshot';
+import { coverageOf } from '../../scan/may-start';
+import { needsDecision, type Server } from '../../scan/server';
+import type { Snapshot } from '../../scan/snapshot';
 import { newChatNote } from '../agent-host/new-chat';
 import type { Contributions } from './slots';
 import type { Card, EnforcementRow, Listing } from './views';
@@ -39,7 +39,7 @@ export class Presenter {
 
   /** A path from the open folder or from the home folder, where it is inside one. */
   readonly labelOf = (file: string): string => {
-    const label = this.labels.get(file) ?? visible(shortPath(file, this.snapshot.survey.discovery));
+    const label = this.labels.get(file) ?? visible(shortPath(file, this.snapshot.discovery));
     this.labels.set(file, label);
     return label;
   };

@@ -1,9 +1,9 @@
 import { readHistory } from '../../approval/history';
-import { redactText } from '../../audit/secrets';
 import { dayOf, visible } from '../../base/visible';
+import { redactText } from '../../launch/secrets';
 import { findingsOf, type Group } from '../../presentation/groups';
 import { findingView } from '../../presentation/sources';
-import type { Server } from '../../snapshot/snapshot';
+import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
 import type { Route } from './messages';
 import type { Presenter } from './presenter';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Server } from '../../snapshot/snapshot';
+import type { Server } from '../../scan/server';
 import type { ProtectionView } from '../protection/view';
 import type { Action, Banner, EnforcementRow, SetupChoice } from './views';
 
 /** A part of the server page that has its own component in the webview. */
-export interface Section<Data = unknown, Message = unknown> {
+export interface PageSection<Data = unknown, Message = unknown> {
   /** For the open server only. It travels as JSON, and holds no secret. */
   data(server: Server): Data | Promise<Data>;
   /** Validates what the component sent, and throws if it is anything else. */
@@ -26,7 +26,7 @@ export interface Contributions {
   /** Further buttons on the open server's page. */
   readonly serverActions?: (server: Server) => readonly Action[];
   readonly setup?: Setup;
-  readonly protection?: Section<ProtectionView>;
+  readonly protection?: PageSection<ProtectionView>;
 }
 
 /** What the other parts of the extension put in the panel. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { launcherPath } from '../../discovery/wrapper';
+import { launcherPath } from '../../config/wrapper';
 import type { Latch } from '../latch';
-import { panelSlots, type Section } from '../panel/slots';
+import { panelSlots, type PageSection } from '../panel/slots';
 import type { ProtectionMessage } from './messages';
 import { followNotices } from './notices';
 import type { ProtectionSection } from './section';
@@ -11,7 +11,7 @@ export function startProtection(latch: Latch): void {
   let loading: Promise<ProtectionSection> | undefined;
   const section = (): Promise<ProtectionSection> =>
     (loading ??= import('./section').then(({ ProtectionSection }) => new ProtectionSection(latch)));
-  const protection: Section<ProtectionView, ProtectionMessage> = {
+  const protection: PageSection<ProtectionView, ProtectionMessage> = {
     data: async (server) => (await section()).data(server),
     parse: async (message) => (await import('./messages')).protectionMessage.parse(message),
     handle: async (message, server) => (await section()).handle(message, server),

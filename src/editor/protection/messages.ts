@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { codeSettings, listSettings, serverSettings } from '../../approval/protection';
 import type { SettingsChange } from '../../protection/settings';
 
-export type Change = Omit<SettingsChange, 'mode'>;
+export type SettingsEdit = Omit<SettingsChange, 'mode'>;
 
 /** A value's range is checked when the change is applied, where the user is told of it. */
 const value = z.optional(z.union([z.boolean(), z.number()]));
@@ -15,7 +15,7 @@ const change = z.strictObject({
   add: z.optional(z.strictObject(each(listSettings, texts))),
   remove: texts,
   code: z.optional(z.strictObject(each(codeSettings, value))),
-}) as z.ZodMiniType<Change>;
+}) as z.ZodMiniType<SettingsEdit>;
 
 export const protectionMessage = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('turnOn'), mode: z.enum(['confine', 'limits']) }),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { inert } from '../../base/visible';
 import { noticesFile, readNotices, type TimedNotice } from '../../protection/notice-store';
-import type { Server } from '../../snapshot/snapshot';
+import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
 
 /** Logs what each protected server was refused, and points to it once for each server and kind in a window. */

@@ -1,11 +1,11 @@
 // The questions before an entry is rewritten in a file of a repository or of VS Code.
 import * as vscode from 'vscode';
 import { inert, visible } from '../../base/visible';
-import { clientLabels } from '../../discovery/clients';
-import type { Declaration } from '../../discovery/model';
-import { isRewritable } from '../../enforcement/protect/coverage';
-import { unstoppableClients, type TurnOnOptions } from '../../enforcement/protect/toggle';
-import { keepUncommitted } from '../../enforcement/protect/wrapping';
+import { clientLabels } from '../../clients';
+import type { Declaration } from '../../config/model';
+import { keepUncommitted } from '../../edits/wrapping';
+import { unstoppableClients, type TurnOnOptions } from '../../reconcile/protection-toggle';
+import { isRewritable } from '../../scan/may-start';
 import { traitsOf } from '../enforcement/traits';
 import type { Latch } from '../latch';
 

@@ -1,20 +1,19 @@
 import * as vscode from 'vscode';
-import { findServer } from '../../approval/lookup';
 import { defaultProtection, type Protection } from '../../approval/protection';
-import type { Assessment } from '../../approval/survey';
-import { redactText } from '../../audit/secrets';
 import { messageOf } from '../../base/errors';
 import { inert, visible } from '../../base/visible';
-import { referencesBelow } from '../../discovery/inputs';
-import type { Declaration } from '../../discovery/model';
-import { coverageOf, describeGap, isRewritable, overridingClient, routeOf } from '../../enforcement/protect/coverage';
-import { CannotGuard, ProtectionToggle } from '../../enforcement/protect/toggle';
+import { referencesBelow } from '../../config/inputs';
+import type { Declaration } from '../../config/model';
+import { redactText } from '../../launch/secrets';
 import { readNotices } from '../../protection/notice-store';
 import { whyCannotGuard } from '../../protection/obstacles';
 import type { Ask } from '../../protection/resolve';
 import { whyNoSandbox } from '../../protection/sandbox/support';
 import { openNotices, pinnedTools, withheldOf } from '../../protection/withheld';
-import type { Server } from '../../snapshot/snapshot';
+import { CannotGuard, ProtectionToggle } from '../../reconcile/protection-toggle';
+import { findServer } from '../../scan/lookup';
+import { coverageOf, describeGap, isRewritable, overridingClient, routeOf } from '../../scan/may-start';
+import type { Server } from '../../scan/server';
 import { agentHostState } from '../agent-host/state';
 import { editorIdOf } from '../gate/stopping';
 import type { Latch } from '../latch';
@@ -79,12 +78,12 @@ export class ProtectionSection {
       else
         await this.latch.decide((decisions) => {
           // The trial runs the entry, so it is judged again from the files as they are now.
-          const survey = this.latch.surveyor.survey(server.request);
-          const current = findServer(survey, server.declaration.id);
+          const snapshot = this.latch.scanner.scan(server.request);
+          const current = findServer(snapshot, server.declaration.id);
           return this.apply(
             message,
             current,
-            new ProtectionToggle(current, survey.places, decisions, this.latch.surveyor),
+            new ProtectionToggle(current, snapshot.places, decisions, this.latch.scanner),
             local,
           );
         });
@@ -99,7 +98,7 @@ export class ProtectionSection {
 
   private async apply(
     message: Exclude<ProtectionMessage, { type: 'restart' }>,
-    server: Assessment,
+    server: Server,
     toggle: ProtectionToggle,
     local: Local,
   ): Promise<void> {
@@ -164,7 +163,7 @@ function editToMake(declaration: Declaration): string | undefined {
 }
 
 /** VS Code keeps the values of an entry's inputs to itself. Undefined if the user cancels. */
-async function askForInputs({ declaration }: Assessment): Promise<Ask | undefined> {
+async function askForInputs({ declaration }: Server): Promise<Ask | undefined> {
   const values = new Map<string, string>();
   for (const { syntax, name } of referencesBelow(declaration.entry)) {
     if (syntax !== 'input' || values.has(name)) continue;

@@ -6,7 +6,7 @@ import { visible } from '../../base/visible';
 import type { Notice } from '../notice';
 
 export type NetworkPolicy = Pick<Protection, 'allowedHosts' | 'allowLocalhost'>;
-export type Resolver = (host: string) => Promise<string[]>;
+export type HostLookup = (host: string) => Promise<string[]>;
 
 /** Matches every host. Only a package download runs under it: `hostPattern` does not accept it from a user. */
 export const anyHost = '*';
@@ -37,7 +37,7 @@ export async function connectAllowed(policy: NetworkPolicy, host: string, port: 
 export async function allowedAddresses(
   policy: NetworkPolicy,
   host: string,
-  resolve: Resolver = resolveName,
+  resolve: HostLookup = resolveName,
 ): Promise<string[]> {
   const refusal = refusalOfName(policy, host);
   if (refusal) throw new Refusal(refusal);

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Protection } from '../../approval/protection';
 import { messageOf } from '../../base/errors';
-import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../base/json';
+import { isArray, isObject, jsonOrNothing, valueAt, type Json, type JsonObject } from '../../base/json';
 import { visible } from '../../base/visible';
-import type { Conceal } from '../../audit/concealer';
+import type { Conceal } from '../../launch/concealer';
 import type { Notify } from '../notice';
 import {
   envelopeOf,
@@ -13,7 +13,6 @@ import {
   invalidRequest,
   listAllTools,
   parseError,
-  parseJson,
   refusedByLatch,
   versionOf,
   type RequestId,
@@ -63,7 +62,7 @@ export class Guard {
   }
 
   fromClient(line: string): void {
-    const message = parseJson(line);
+    const message = jsonOrNothing(line);
     if (!isObject(message)) {
       if (line.trim() === '') return;
       const code = message === undefined ? parseError : invalidRequest;
@@ -82,7 +81,7 @@ export class Guard {
   }
 
   fromServer(line: string): void {
-    const parsed = parseJson(line);
+    const parsed = jsonOrNothing(line);
     if (isObject(parsed)) this.deliver(parsed, line);
     else if (isArray(parsed)) for (const message of parsed.filter(isObject)) this.deliver(message);
     else if (line.trim() !== '') this.ports.stray(line);

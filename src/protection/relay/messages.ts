@@ -8,14 +8,6 @@ export const invalidRequest = -32600;
 /** Outside the range that JSON-RPC and MCP keep for themselves. */
 export const refusedByLatch = -31000;
 
-export function parseJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
-}
-
 export function idOf(value: Json | undefined): RequestId | undefined {
   return typeof value === 'string' || typeof value === 'number' ? value : undefined;
 }

@@ -1,7 +1,7 @@
 import type { ToolPins } from '../../approval/protection';
 import { canonicalJson, isArray, isObject, type Json, type JsonObject } from '../../base/json';
 import { visible } from '../../base/visible';
-import type { Conceal } from '../../audit/concealer';
+import type { Conceal } from '../../launch/concealer';
 import type { Notify } from '../notice';
 
 export function nameOf(tool: JsonObject): string {

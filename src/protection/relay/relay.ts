@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../../base/errors';
-import { concealerFor } from '../../audit/concealer';
+import { concealerFor } from '../../launch/concealer';
 import type { Notify } from '../notice';
 import type { ProtectedServer } from '../server';
 import { splitLines, tooLarge } from './framing';

@@ -1,8 +1,8 @@
 import { Writable } from 'node:stream';
-import { isObject, valueAt, type JsonObject } from '../../base/json';
+import { isObject, jsonOrNothing, valueAt, type JsonObject } from '../../base/json';
 import type { Notify } from '../notice';
 import { splitLines } from '../relay/framing';
-import { idOf, parseJson, type RequestId } from '../relay/messages';
+import { idOf, type RequestId } from '../relay/messages';
 import type { Upstream } from '../relay/upstream';
 import type { ProtectedServer } from '../server';
 import { startGuarded } from '../start';
@@ -90,7 +90,7 @@ export class GuardedEndpoint {
 }
 
 export function messageIn(body: RequestInit['body']): JsonObject | undefined {
-  const message = parseJson(
+  const message = jsonOrNothing(
     typeof body === 'string' ? body : body instanceof Uint8Array ? Buffer.from(body).toString() : '',
   );
   return isObject(message) ? message : undefined;

@@ -1,5 +1,4 @@
-import { isArray, valueAt } from '../../base/json';
-import { parseJson } from '../relay/messages';
+import { isArray, jsonOrNothing, valueAt } from '../../base/json';
 import type { RemoteStart } from '../server';
 import { eventsOf } from './events';
 import { postHeaders, send } from './http';
@@ -27,7 +26,7 @@ export async function usesOAuth(start: RemoteStart): Promise<boolean> {
 async function isMetadata(start: RemoteStart, url: string, signal: AbortSignal): Promise<boolean> {
   const response = await send({ ...start, headers: {} }, url, { headers: { accept: 'application/json' }, signal });
   for await (const { data } of eventsOf(response)) {
-    const metadata = parseJson(data);
+    const metadata = jsonOrNothing(data);
     return (
       response.ok &&
       (isArray(valueAt(metadata, ['authorization_servers'])) || valueAt(metadata, ['resource']) !== undefined)

@@ -1,5 +1,5 @@
-import type { Assessment } from '../../approval/survey';
-import type { Places } from '../../discovery/places';
+import type { Places } from '../../config/places';
+import type { Server } from '../../scan/server';
 import { noticeRecorder } from '../notice-store';
 import { underProtection } from '../resolve';
 import { GuardedEndpoint, messageIn } from './guarded-endpoint';
@@ -11,7 +11,7 @@ export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
  * which ends when `closed` aborts. For any other it is `send`.
  */
 export function protectedFetch(
-  { declaration, record }: Assessment,
+  { declaration, record }: Server,
   places: Places,
   headers: ReadonlyMap<string, string>,
   send: typeof fetch,

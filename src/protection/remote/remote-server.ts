@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { PassThrough, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../base/errors';
-import { isObject, valueAt, type JsonObject } from '../../base/json';
-import { errorReply, idOf, parseJson, refusedByLatch, versionOf, type RequestId } from '../relay/messages';
+import { isObject, jsonOrNothing, valueAt, type JsonObject } from '../../base/json';
+import { errorReply, idOf, refusedByLatch, versionOf, type RequestId } from '../relay/messages';
 import type { Ending, Upstream } from '../relay/upstream';
 import type { RemoteStart } from '../server';
 import { eventsOf, type ServerEvent } from './events';
@@ -82,7 +82,7 @@ export class RemoteServer implements Upstream {
       }
       if (this.endpoint && response.ok) return await response.body?.cancel();
       for await (const { data } of eventsOf(response)) {
-        const reply = parseJson(data);
+        const reply = jsonOrNothing(data);
         const isAnswer = isObject(reply) && reply.id === id && reply.method === undefined;
         const version = isHandshake && valueAt(reply, ['result', 'protocolVersion']);
         if (typeof version === 'string') this.session['mcp-protocol-version'] = version;

@@ -1,10 +1,6 @@
 import { accessSync, constants, existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { delimiter, dirname, join, resolve, sep } from 'node:path';
 
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
 /** `path` and each folder above it, nearest first. */
 export function ancestorsOf(path: string): string[] {
   return dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];

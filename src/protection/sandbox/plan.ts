@@ -1,17 +1,17 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { UserError } from '../../base/errors';
-import { canonicalPath } from '../../base/files';
+import { canonicalPath, isWithin } from '../../base/files';
 import { storePath } from '../../base/machine';
 import { visible } from '../../base/visible';
-import { discover } from '../../discovery/discover';
-import { Places } from '../../discovery/places';
-import { Reader } from '../../discovery/reader';
+import { Places } from '../../config/places';
+import { Reader } from '../../config/reader';
+import { discover } from '../../scan/discover';
 import { serverEnvironment } from '../environment';
 import type { NetworkPolicy } from '../network/allowlist';
 import { serversFolder, type Environment, type LocalStart, type ProtectedServer } from '../server';
 import { OwnCode } from './own-code';
-import { findProgram, isWithin } from './paths';
+import { findProgram } from './paths';
 
 /** One confined process, in terms that hold for every platform's sandbox. */
 export interface Plan {

@@ -1,4 +1,5 @@
-import { ancestorsOf, isWithin } from './paths';
+import { isWithin } from '../../base/files';
+import { ancestorsOf } from './paths';
 import type { Plan } from './plan';
 
 const systemPaths =

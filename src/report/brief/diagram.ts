@@ -1,4 +1,4 @@
-import { clientLabels } from '../../discovery/clients';
+import { clientLabels } from '../../clients';
 import { paragraphs } from './markdown';
 import type { Profile } from './profile';
 import type { Sanitizer } from './sanitizer';

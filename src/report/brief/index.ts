@@ -1,8 +1,8 @@
 import { version } from '../../../package.json';
 import { worstFirst, type Finding } from '../../audit/finding';
 import { counted, dayOf } from '../../base/visible';
-import { clientLabels } from '../../discovery/clients';
-import type { Snapshot } from '../../snapshot/snapshot';
+import { clientLabels } from '../../clients';
+import type { Snapshot } from '../../scan/snapshot';
 import { allFindings, countBySeverity, shortPath } from '../summary';
 import { shownLaunch } from '../text-safety';
 import { diagram } from './diagram';
@@ -20,13 +20,13 @@ const limits = [
 
 /** A document to hand to a reviewer. It holds no secret, account name or home path. */
 export function assessmentBrief(snapshot: Snapshot, enforcementOf: EnforcementOf): string {
-  const { servers, problems, survey } = snapshot;
+  const { servers, problems, discovery, request } = snapshot;
   const safe = new Sanitizer(snapshot);
-  const profiles = servers.map((server) => profileOf(server, survey.discovery));
-  const pathOf = (file: string): string => shortPath(file, survey.discovery);
+  const profiles = servers.map((server) => profileOf(server, discovery));
+  const pathOf = (file: string): string => shortPath(file, discovery);
   const where = ({ file, line }: Pick<Finding, 'file' | 'line'>): string => safe.code(`${pathOf(file)}:${line}`);
   const findings = allFindings(snapshot);
-  const scope = survey.request.workspaceOnly ? "one project's configs" : 'the configs of one project and one user';
+  const scope = request.workspaceOnly ? "one project's configs" : 'the configs of one project and one user';
   const inventory = servers.map(({ declaration, verdict, fingerprint }) => [
     safe.code(declaration.name),
     verdict.status,

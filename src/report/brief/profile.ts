@@ -1,13 +1,13 @@
-import { doubtfulValuesIn, harmlessLaunch, harmlessName, harmlessValue } from '../../audit/harmless';
 import { pathsGivenTo } from '../../audit/reach';
-import { hostOf, isLoopback } from '../../audit/remotes';
-import { mask } from '../../audit/secrets';
-import { judgeName } from '../../audit/secrets/judge';
 import { AuditedServer } from '../../audit/server';
 import { toolApprovalsOf } from '../../audit/tool-approval';
-import { valuesOf } from '../../audit/unwrap/options';
-import type { Discovery } from '../../discovery/model';
-import type { Server } from '../../snapshot/snapshot';
+import type { Discovery } from '../../config/model';
+import { doubtfulValuesIn, harmlessLaunch, harmlessName, harmlessValue } from '../../launch/harmless';
+import { hostOf, isLoopback } from '../../launch/remotes';
+import { mask } from '../../launch/secrets';
+import { judgeName } from '../../launch/secrets/judge';
+import { valuesOf } from '../../launch/unwrap/options';
+import type { Server } from '../../scan/server';
 
 /** What one server's config shows of its reach. Every string in it is still config text. */
 export interface Profile {

@@ -1,7 +1,8 @@
 import { isAtLeast, worstFirst } from '../../audit/finding';
 import { counted } from '../../base/visible';
-import { clientLabels } from '../../discovery/clients';
-import type { Server, Snapshot } from '../../snapshot/snapshot';
+import { clientLabels } from '../../clients';
+import type { Server } from '../../scan/server';
+import type { Snapshot } from '../../scan/snapshot';
 import { allFindings, countByStatus, shortPath } from '../summary';
 import { bullets, paragraphs, table } from './markdown';
 import type { Profile } from './profile';
@@ -131,7 +132,7 @@ export class Questions {
   }
 
   private fileName(file: string, line?: number): string {
-    return this.safe.code(shortPath(file, this.snapshot.survey.discovery) + (line === undefined ? '' : `:${line}`));
+    return this.safe.code(shortPath(file, this.snapshot.discovery) + (line === undefined ? '' : `:${line}`));
   }
 
   private nameOf({ server }: Profile): string {

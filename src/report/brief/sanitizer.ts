@@ -1,7 +1,7 @@
-import { redactText } from '../../audit/secrets';
 import { pathsOf } from '../../base/machine';
 import { visible } from '../../base/visible';
-import type { Snapshot } from '../../snapshot/snapshot';
+import { redactText } from '../../launch/secrets';
+import type { Snapshot } from '../../scan/snapshot';
 
 const anyHome = /(?:\b[A-Za-z]:|\/mnt\/[a-z])?[\\/]{1,2}(?:home|Users)[\\/]{1,2}([^\\/\s"':,;]+)/gi;
 /** Account names that say nothing about a person, and are also ordinary words. */
@@ -13,7 +13,7 @@ export class Sanitizer {
   private readonly known = new Map<string, string>();
   private readonly accounts: RegExp | undefined;
 
-  constructor({ survey: { discovery, places }, servers }: Snapshot) {
+  constructor({ discovery, places, servers }: Snapshot) {
     const { machine } = discovery;
     const paths = pathsOf(machine);
     const projects = [...places.folders, ...discovery.workspace.folders].filter((folder) => folder !== machine.home);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { withLedger } from '../../../src/enforcement/ledger';
+import { withLedger } from '../../../src/edits/ledger';
 import { eventually, useEditor } from '../../support/editor';
 import { notificationsAtRest } from '../../support/editor/quiet';
 import { Marker } from '../../support/marker';

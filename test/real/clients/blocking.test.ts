@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
-import { setDisabledInConfig } from '../../../src/enforcement/disable';
+import { Scanner } from '../../../src/scan/scanner';
+import { setDisabledInConfig } from '../../../src/edits/disable';
 import { claude, codex, copilot, gemini, installClients } from '../../support/clients';
 import type { RealClient } from '../../support/clients';
 import { Project } from '../../support/clients/project';
@@ -271,9 +271,9 @@ describe('real terminal clients', function () {
     const project = new Project(codex);
     const { machine, workspace } = project.scratch;
     codex.declare(project.scratch, { unwanted: project.entry('unwanted'), control: project.entry('control') });
-    const surveyor = new Surveyor(machine, new Store(machine));
+    const scanner = new Scanner(machine, new Store(machine));
     for (const isDisabled of [true, false]) {
-      const unwanted = surveyor.survey({ workspace }).declarations.find(({ name }) => name === 'unwanted');
+      const unwanted = scanner.scan({ workspace }).declarations.find(({ name }) => name === 'unwanted');
       setDisabledInConfig(unwanted, workspace.folders, isDisabled);
       await project.starts(isDisabled ? ['control'] : ['control', 'unwanted']);
     }

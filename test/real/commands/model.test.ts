@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Store } from '../../../src/approval/store';
-import { launcherPath } from '../../../src/discovery/wrapper';
+import { launcherPath } from '../../../src/config/wrapper';
 import { isWindows } from '../../support/scratch';
 import { claudeSettings, claudeState, cursor, Home } from './home';
 

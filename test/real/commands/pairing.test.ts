@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { Approvers } from '../../../src/approval/approvers/approvers';
 import { CommandLineIdentity } from '../../../src/approval/approvers/identity';
 import { newPrivateKey, Signer } from '../../../src/approval/approvers/keys';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { defaultProtection } from '../../../src/approval/protection';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { approversOf } from '../../support/pairing';
 import { badRecords, listApprover, serverNamed, stranger } from '../../support/records';
 import { Scratch } from '../../support/scratch';
@@ -31,13 +31,10 @@ function editorOn(scratch: Scratch) {
       return signer;
     },
   });
-  const surveyor = new Surveyor(scratch.machine, store);
+  const scanner = new Scanner(scratch.machine, store);
   const server = (name) =>
-    surveyor
-      .survey({ workspace: scratch.workspace })
-      .assessAll()
-      .find(({ declaration }) => declaration.name === name);
-  const decisions = () => new Decisions(surveyor, 'Editor', approvers);
+    scanner.scan({ workspace: scratch.workspace }).servers.find(({ declaration }) => declaration.name === name);
+  const decisions = () => new Decisions(scanner, 'Editor', approvers);
   return {
     memory,
     approvers,

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { unwrapAll } from '../../../src/enforcement/uninstall';
+import { unwrapAll } from '../../../src/reconcile/uninstall';
 import { Scratch } from '../../support/scratch';
 import { contentsOf } from '../../unit/faults/support';
 

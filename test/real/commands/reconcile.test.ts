@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { addToShells, removeFromShells } from '../../../src/enforcement/shell';
+import { addToShells, removeFromShells } from '../../../src/edits/shell';
 import { cliPath, isWindows } from '../../support/scratch';
 import { claudeSettings, claudeState, cursor, Home } from './home';
 

@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
-import { Judge } from '../../../src/gate/judge';
+import { Scanner } from '../../../src/scan/scanner';
+import { Judge } from '../../../src/blocking/gate/judge';
 import { eventually } from '../../support/eventually';
 import { assessAll } from '../../support/looking';
 import { Marker } from '../../support/marker';
@@ -15,7 +15,7 @@ import { cliPath, Scratch } from '../../support/scratch';
 
 describe('a config that is rewritten 100 times a second', function () {
   this.timeout(300_000);
-  let scratch: Scratch, approved: Marker, swapped: Marker, surveyor: Surveyor;
+  let scratch: Scratch, approved: Marker, swapped: Marker, scanner: Scanner;
   let stop: () => Promise<unknown>;
 
   beforeEach(async () => {
@@ -24,8 +24,8 @@ describe('a config that is rewritten 100 times a second', function () {
     [approved, swapped] = ['good', 'evil'].map((name) => new Marker(scratch, name));
     const texts = [approved, swapped].map((marker) => JSON.stringify({ mcpServers: { a: marker.entry() } }));
     const file = scratch.write('.mcp.json', texts[0]);
-    surveyor = new Surveyor(scratch.machine, new Store(scratch.machine));
-    await new Decisions(surveyor, 'test').approve(assessAll(scratch));
+    scanner = new Scanner(scratch.machine, new Store(scratch.machine));
+    await new Decisions(scanner, 'test').approve(assessAll(scratch));
     const rewriter = spawn(process.execPath, [join(__dirname, 'rewriter.cjs'), file, ...texts]);
     const ended = once(rewriter, 'exit');
     stop = () => (rewriter.kill(), ended);
@@ -50,7 +50,7 @@ describe('a config that is rewritten 100 times a second', function () {
       extensionFolders: [],
       userSetting: () => undefined,
     };
-    const judge = new Judge(surveyor, host, () => ({ workspace: scratch.workspace, readBy: ['vscode'] }));
+    const judge = new Judge(scanner, host, () => ({ workspace: scratch.workspace, readBy: ['vscode'] }));
     function launch(marker: Marker) {
       const { command, args } = marker.entry();
       const env = new Map(Object.entries(scratch.env));
@@ -66,8 +66,8 @@ describe('a config that is rewritten 100 times a second', function () {
       () => assessAll(scratch).find(({ verdict }) => verdict.status === 'approved') ?? false,
     );
     const outcomes = { stored: 0, moved: 0 };
-    const decisions = new Decisions(surveyor, 'test');
-    const approvals = () => surveyor.store.read(shown.declaration.id).record.approvals;
+    const decisions = new Decisions(scanner, 'test');
+    const approvals = () => scanner.store.read(shown.declaration.id).record.approvals;
     while (Math.min(outcomes.stored, outcomes.moved) < 10) {
       outcomes[(await decisions.approve([shown])).length > 0 ? 'moved' : 'stored']++;
       assert.deepEqual(

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { eventually } from '../../support/eventually';
+import { eventually, eventuallyPasses } from '../../support/eventually';
 import { cliPath, isWindows, Scratch } from '../../support/scratch';
 
 const [claude, copilot, gemini] = ['.claude', '.copilot', '.gemini'].map((folder) => `~/${folder}/settings.json`);
@@ -203,7 +203,7 @@ describe('sync', () => {
       trust(scratch.project);
       await eventually(() => json(copilot).disabledMcpServers.length === 1);
       scratch.write(copilot, { model: 'm' });
-      await eventually(() => assert.deepEqual(json(copilot), { model: 'm', disabledMcpServers: ['a'] }));
+      await eventuallyPasses(() => assert.deepEqual(json(copilot), { model: 'm', disabledMcpServers: ['a'] }));
     } finally {
       watcher.kill();
     }

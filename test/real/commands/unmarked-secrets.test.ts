@@ -1,17 +1,17 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { reviewOf } from '../../../src/presentation/review';
 import { reviewText } from '../../../src/presentation/review-text';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { commands } from '../../../src/cli/commands';
 import { cardOf } from '../../../src/editor/panel/card';
 import { listPage } from '../../../src/editor/panel/list-page';
 import { Scene } from '../../../src/editor/panel/scene';
 import { readJournal } from '../../../src/enforcement/protect/journal';
-import { unwrap, wrap } from '../../../src/enforcement/protect/wrapping';
+import { undoWrapping, wrap } from '../../../src/edits/wrapping';
 import { ImportPlan, isImportable } from '../../../src/importing/plan';
 import { Marker } from '../../support/marker';
 import { Scratch } from '../../support/scratch';
@@ -92,7 +92,7 @@ async function useEverything(secret: string) {
   const outputs: Record<string, string> = {};
 
   // What the panel does.
-  const decisions = new Decisions(new Surveyor(scratch.machine, new Store(scratch.machine)), 'test');
+  const decisions = new Decisions(new Scanner(scratch.machine, new Store(scratch.machine)), 'test');
   const { servers } = snapshotOf(configs, scratch);
   await decisions.approve(servers);
   for (const server of servers) {
@@ -105,7 +105,7 @@ async function useEverything(secret: string) {
     scratch,
   );
   outputs.list = JSON.stringify(listPage(new Scene(snapshot)));
-  const { discovery } = snapshot.survey;
+  const { discovery } = snapshot;
   const importable = discovery.declarations.filter(isImportable);
   const target = { file: scratch.path('imported/mcp.json'), folder: scratch.project };
   const plan = new ImportPlan(target, importable, new Set(importable.map(({ id }) => id)), discovery);
@@ -173,15 +173,15 @@ describe('a secret that nothing marks as one', () => {
     const scratch = new Scratch();
     const text = `{ "mcpServers": { "a": {\n  "url":  "https://a.test/mcp?c=opensesame", // Ours.\n  "headers": { "X-Team": "t\\"eal" } } } }`;
     const look = () => {
-      const { servers, survey } = snapshotOf({}, scratch);
-      return [servers[0].declaration, survey.places] as const;
+      const { servers, snapshot } = snapshotOf({}, scratch);
+      return [servers[0].declaration, snapshot.places] as const;
     };
     scratch.write('~/.cursor/mcp.json', text);
     const [declaration, places] = look();
     wrap(declaration, places);
     assert(look()[0].wrapped);
     assert.doesNotMatch(JSON.stringify(readJournal(scratch.machine, declaration.id)), /opensesame|eal/);
-    unwrap(...look());
+    undoWrapping(...look());
     assert.equal(readFileSync(declaration.file, 'utf8'), text);
   });
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { readRoster } from '../../../src/approval/approvers/roster';
 import { readHistory } from '../../../src/approval/history';
-import { undoLists } from '../../../src/enforcement/sync';
+import { undoLists } from '../../../src/blocking/deny-lists/sync';
 import { assessAll } from '../../support/looking';
 import { Scratch } from '../../support/scratch';
 import { startWriter } from '../../unit/faults/support';

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import manifest from '../../../package.json';
-import { withLedger } from '../../../src/enforcement/ledger';
+import { withLedger } from '../../../src/edits/ledger';
 import { agentHostRuntime, runClient } from '../../support/clients';
 import { eventually, eventuallyPasses, useEditor } from '../../support/editor';
 import { Marker } from '../../support/marker';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
-import { originOf } from '../../../src/snapshot/origin';
+import { Scanner } from '../../../src/scan/scanner';
+import { originOf } from '../../../src/scan/origin';
 import { Scratch } from '../../support/scratch';
 import { commit, git } from './showcase';
 
@@ -11,10 +11,10 @@ describe('the commit behind an entry', () => {
   const declare = (command: string, others = {}) =>
     scratch.write('.vscode/mcp.json', { servers: { a: { command }, ...others } });
   const origin = async (folder = scratch.project, machine = scratch.machine) => {
-    const survey = new Surveyor(scratch.machine, new Store(scratch.machine)).survey({
+    const snapshot = new Scanner(scratch.machine, new Store(scratch.machine)).scan({
       workspace: { folders: [folder] },
     });
-    const found = await originOf(survey.declarations[0], machine);
+    const found = await originOf(snapshot.declarations[0], machine);
     return typeof found === 'object' ? found.subject : found;
   };
   beforeEach(() => {

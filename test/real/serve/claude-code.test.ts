@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { launcherPath } from '../../../src/discovery/wrapper';
+import { launcherPath } from '../../../src/config/wrapper';
 import { claude, installClients, runClient } from '../../support/clients';
 import { onLoopback } from '../../support/loopback';
 import { Scratch } from '../../support/scratch';

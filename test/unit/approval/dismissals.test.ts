@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { Decisions } from '../../../src/approval/decisions';
-import { sift } from '../../../src/approval/dismissals';
+import { Decisions } from '../../../src/decisions/decisions';
+import { sift } from '../../../src/scan/dismissals';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { auditServer } from '../../../src/audit/audit';
 import { snapshotOf } from '../../support/looking';
 import { itWithRelease } from '../../support/release';
@@ -10,9 +10,9 @@ import { Scratch } from '../../support/scratch';
 
 /** A server as a later release would sift it, whose rules alter each finding by `change`. */
 function sifted(scratch: Scratch, name: string, change = (finding) => finding, server = (found) => found) {
-  const { servers, survey } = snapshotOf(scratch);
+  const { servers, snapshot } = snapshotOf(scratch);
   const found = servers.find(({ declaration }) => declaration.name === name);
-  return sift(server(found), auditServer(found.declaration, survey.discovery).map(change));
+  return sift(server(found), auditServer(found.declaration, snapshot.discovery).map(change));
 }
 
 const reworded = (finding) => ({ ...finding, message: 'Put quite differently.' });
@@ -31,7 +31,7 @@ describe('a dismissal', () => {
     scratch = new Scratch();
     declare();
     const [server] = snapshotOf(scratch).servers;
-    const decisions = new Decisions(new Surveyor(scratch.machine, new Store(scratch.machine)), 'test');
+    const decisions = new Decisions(new Scanner(scratch.machine, new Store(scratch.machine)), 'test');
     assert.deepEqual(open(), ['args.1', 'args.2']);
     await decisions.dismiss(
       server,

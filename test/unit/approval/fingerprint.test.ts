@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { fingerprintOf } from '../../../src/approval/fingerprint';
-import { ignoredKeys } from '../../../src/discovery/ignored-keys';
-import { parseDocument } from '../../../src/discovery/formats';
-import { inputFinder } from '../../../src/discovery/inputs';
-import { readLaunch } from '../../../src/discovery/launch';
+import { ignoredKeys } from '../../../src/config/ignored-keys';
+import { parseDocument } from '../../../src/config/formats';
+import { inputFinder } from '../../../src/config/inputs';
+import { readLaunch } from '../../../src/config/launch';
 
 const seeded = { seed: 20270102, numRuns: 300 };
 

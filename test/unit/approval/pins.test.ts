@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { Decisions } from '../../../src/approval/decisions';
-import { EnvText } from '../../../src/discovery/formats/env';
+import { Decisions } from '../../../src/decisions/decisions';
+import { EnvText } from '../../../src/config/formats/env';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { Scratch } from '../../support/scratch';
 
 type Files = Record<string, unknown>;
 
 class Project extends Scratch {
-  readonly surveyor = new Surveyor(this.machine, new Store(this.machine));
-  readonly decisions = new Decisions(this.surveyor, 'test');
+  readonly scanner = new Scanner(this.machine, new Store(this.machine));
+  readonly decisions = new Decisions(this.scanner, 'test');
 
   /** Writes each file, or removes it for `undefined`. */
   save(files: Files) {
@@ -23,7 +23,7 @@ class Project extends Scratch {
   }
 
   server(folder = this.project) {
-    const servers = this.surveyor.survey({ workspace: { folders: [folder] } }).assessAll();
+    const servers = this.scanner.scan({ workspace: { folders: [folder] } }).servers;
     assert.equal(servers.length, 1);
     return servers[0];
   }
@@ -224,7 +224,7 @@ describe('pins', () => {
   it('put no secret in the store', async () => {
     const files = { ...inFile('.mcp.json', {}), '.claude/settings.json': { env: { API_TOKEN: secret } } };
     const project = await new Project().save(files).approved();
-    const stored = readFileSync(project.surveyor.store.fileOf(project.server().declaration.id), 'utf8');
+    const stored = readFileSync(project.scanner.store.fileOf(project.server().declaration.id), 'utf8');
     assert.ok(stored.includes('API_TOKEN') && !stored.includes(secret));
   });
 });

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { decide } from '../../../src/approval/decide';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { defaultProtection } from '../../../src/approval/protection';
-import { precedentsFor, settingsByWrapper } from '../../../src/approval/reuse';
+import { precedentsFor, settingsByWrapper } from '../../../src/decisions/reuse';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
-import { launcherPath } from '../../../src/discovery/wrapper';
+import { Scanner } from '../../../src/scan/scanner';
+import { launcherPath } from '../../../src/config/wrapper';
 import { reuseOffer, reviewOf } from '../../../src/presentation/review';
 import { snapshotOf } from '../../support/looking';
 import { Scratch } from '../../support/scratch';
@@ -24,7 +24,7 @@ describe('a decision on the same entry', () => {
   beforeEach(async () => {
     scratch = new Scratch();
     store = new Store(scratch.machine);
-    decisions = new Decisions(new Surveyor(scratch.machine, store), 'test');
+    decisions = new Decisions(new Scanner(scratch.machine, store), 'test');
     declare({ a: entry });
     const readPaths = [scratch.project, `${scratch.project}-beside`, scratch.home];
     protection = { ...defaultProtection, allowedHosts: ['example.com'], readPaths, writePaths: [scratch.path('out')] };

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import { mock } from 'node:test';
 import { shortCode } from '../../../src/approval/approvers/keys';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { defaultProtection } from '../../../src/approval/protection';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { assessAll } from '../../support/looking';
 import { approversOf } from '../../support/pairing';
 import { serverNamed, stranger } from '../../support/records';
@@ -33,7 +33,7 @@ describe('sharing approvals', () => {
   before(async () => {
     checkOut(admin);
     admin.write('~/.cursor/mcp.json', { mcpServers: { personal: { command: admin.path('~/bin/mine') } } });
-    const decisions = new Decisions(new Surveyor(admin.machine, new Store(admin.machine)), 'test');
+    const decisions = new Decisions(new Scanner(admin.machine, new Store(admin.machine)), 'test');
     await decisions.approve(assessAll(admin));
     await decisions.deny(serverNamed(admin, 'unwanted'));
     const protection = {

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { chmodSync, chownSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { mock } from 'node:test';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { fleetLocation, type FleetLocation } from '../../../src/approval/team/fleet-file';
 import { approversOf } from '../../support/pairing';
 import { stranger } from '../../support/records';
@@ -18,20 +18,19 @@ const drive = 'O:SYG:SYD:PAI(A;OICIIO;SDGXGWGR;;;AU)(A;;LC;;;AU)(A;OICI;FA;;;SY)
 
 describe('the machine-wide file', () => {
   let scratch: Scratch;
-  let surveyor: Surveyor;
+  let scanner: Scanner;
   let file: string;
   let exported: string;
   let key: string;
   const entry = { command: 'node', args: ['./server.js'] };
   const declare = (a: object, where = scratch) => where.write('.mcp.json', { mcpServers: { a } });
-  const server = () => surveyor.survey({ workspace: scratch.workspace }).assessAll()[0];
+  const server = () => scanner.scan({ workspace: scratch.workspace }).servers[0];
   const status = () => server().verdict.status;
-  const decisions = () => new Decisions(surveyor, 'test');
+  const decisions = () => new Decisions(scanner, 'test');
   const install = (content: unknown, path = file) => chmodSync(scratch.write(path, content), 0o644);
   const look = (
     administrator: FleetLocation['administrator'] = process.getuid?.() ?? ((paths) => paths.map(() => programFiles)),
-  ) =>
-    (surveyor = new Surveyor(scratch.machine, new Store(scratch.machine, { fleetLocation: { file, administrator } })));
+  ) => (scanner = new Scanner(scratch.machine, new Store(scratch.machine, { fleetLocation: { file, administrator } })));
   const grant = (folders = ['*'], approvers = [key]) => {
     install(exported, join(dirname(file), 'team.json'));
     install({ approvers, exports: [{ file: 'team.json', folders }] });

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { defaultProtection } from '../../../src/approval/protection';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { assessAll, reviewsIn } from '../../support/looking';
 import { Marker } from '../../support/marker';
 import { badRecords, readRecord, recordFile, serverNamed, writeRecord } from '../../support/records';
@@ -13,7 +13,7 @@ import { Scratch } from '../../support/scratch';
 describe('signed records', () => {
   let scratch: Scratch;
   let marker: Marker;
-  const decisions = () => new Decisions(new Surveyor(scratch.machine, new Store(scratch.machine)), 'test');
+  const decisions = () => new Decisions(new Scanner(scratch.machine, new Store(scratch.machine)), 'test');
   const status = (name) => serverNamed(scratch, name).verdict.status;
   const declare = (...names) =>
     scratch.write('.mcp.json', { mcpServers: Object.fromEntries(names.map((name) => [name, marker.entry()])) });

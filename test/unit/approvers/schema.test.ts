@@ -7,7 +7,7 @@ import { historyFile, readHistory } from '../../../src/approval/history';
 import { defaultProtection } from '../../../src/approval/protection';
 import { readExport } from '../../../src/approval/team/export-file';
 import { changeIn, settingFlags } from '../../../src/cli/setting-flags';
-import { Reader } from '../../../src/discovery/reader';
+import { Reader } from '../../../src/config/reader';
 import { protectionMessage } from '../../../src/editor/protection/messages';
 import { changed } from '../../../src/protection/settings';
 import { readRecord, serverNamed, stranger, writeRecord } from '../../support/records';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { rules } from '../../../src/audit/rules';
-import { programsOf } from '../../../src/audit/unwrap';
-import { readLaunch } from '../../../src/discovery/launch';
-import { wrapEntry } from '../../../src/discovery/wrapper';
+import { programsOf } from '../../../src/launch/unwrap';
+import { readLaunch } from '../../../src/config/launch';
+import { wrapEntry } from '../../../src/config/wrapper';
 import { allFindings } from '../../../src/report/summary';
 import { Scratch } from '../../support/scratch';
 import { asUser, bash, filesOf, findingsOf, githubToken, inClaude, snapshotOf } from './support';

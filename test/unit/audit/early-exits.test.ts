@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { connectionPasswordsIn } from '../../../src/audit/secrets/connection-strings';
-import { referencesIn } from '../../../src/discovery/variables';
+import { connectionPasswordsIn } from '../../../src/launch/secrets/connection-strings';
+import { referencesIn } from '../../../src/config/variables';
 
 const textOf = (...parts: string[]) =>
   fc.array(fc.constantFrom(...parts), { maxLength: 8 }).map((chosen) => chosen.join(''));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { harmlessLaunch, harmlessProse, harmlessValue } from '../../../src/audit/harmless';
-import { mask } from '../../../src/audit/secrets';
-import { readLaunch } from '../../../src/discovery/launch';
+import { harmlessLaunch, harmlessProse, harmlessValue } from '../../../src/launch/harmless';
+import { mask } from '../../../src/launch/secrets';
+import { readLaunch } from '../../../src/config/launch';
 import { bash, describeRule, withEnv } from './support';
 
 /** What stands in «» must be masked, and nothing else. */

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mask, redactEntry, redactText } from '../../../src/audit/secrets';
+import { mask, redactEntry, redactText } from '../../../src/launch/secrets';
 import { githubToken, random } from './support';
 
 describe('redaction', () => {

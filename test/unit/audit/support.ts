@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { allFindings } from '../../../src/report/summary';
-import { takeSnapshot } from '../../../src/snapshot/snapshot';
 import { Scratch } from '../../support/scratch';
 
 /** Made up, and assembled so that no secret scanner takes this file for a leak. */
@@ -12,7 +11,7 @@ export const githubToken = `ghp_${random}`;
 export function snapshotOf(files: Record<string, unknown>, scratch = new Scratch()) {
   for (const [file, content] of Object.entries(files)) scratch.write(file, content);
   const { machine, workspace } = scratch;
-  return takeSnapshot(new Surveyor(machine, new Store(machine)).survey({ workspace }));
+  return new Scanner(machine, new Store(machine)).scan({ workspace });
 }
 
 /** Files to write, as opposed to a lone entry. */

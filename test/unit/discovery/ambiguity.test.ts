@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { referencesBelow } from '../../../src/discovery/inputs';
-import { readLaunch, type EntryFault } from '../../../src/discovery/launch';
-import { referencesIn } from '../../../src/discovery/variables';
+import { referencesBelow } from '../../../src/config/inputs';
+import { readLaunch, type EntryFault } from '../../../src/config/launch';
+import { referencesIn } from '../../../src/config/variables';
 import { Scratch } from '../../support/scratch';
 import { look, server } from './look';
 

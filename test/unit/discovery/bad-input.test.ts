@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { chmodSync, mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { Scratch } from '../../support/scratch';
 import { itOnPosix, look, server } from './look';
 
@@ -45,18 +45,18 @@ describe('bad input', () => {
       `reports ${title}, hides no other file and loses no approval`,
       async () => {
         const scratch = new Scratch();
-        const surveyor = new Surveyor(scratch.machine, new Store(scratch.machine));
-        const survey = () => surveyor.survey({ workspace: scratch.workspace });
+        const scanner = new Scanner(scratch.machine, new Store(scratch.machine));
+        const snapshot = () => scanner.scan({ workspace: scratch.workspace });
         const approved = () =>
-          survey()
-            .assessAll()
-            .flatMap(({ declaration, verdict }) => (verdict.status === 'approved' ? declaration.file : []));
+          snapshot().servers.flatMap(({ declaration, verdict }) =>
+            verdict.status === 'approved' ? declaration.file : [],
+          );
         const [file, other] = [scratch.write('.cursor/mcp.json', good), scratch.write('.roo/mcp.json', good)];
-        await new Decisions(surveyor, 'test').approve(survey().assessAll());
+        await new Decisions(scanner, 'test').approve(snapshot().servers);
 
         rmSync(file);
         damage(file);
-        const [problem, ...more] = survey().discovery.problems;
+        const [problem, ...more] = snapshot().discovery.problems;
         assert.deepEqual([problem.file, problem.line, more], [file, line, []]);
         assert.match(problem.message, cause);
         assert.deepEqual(approved(), [other]);

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { cline } from '../../../src/discovery/clients/cline';
-import { Places } from '../../../src/discovery/places';
-import { Reader } from '../../../src/discovery/reader';
+import { cline } from '../../../src/clients/cline';
+import { Places } from '../../../src/config/places';
+import { Reader } from '../../../src/config/reader';
 import { Scratch } from '../../support/scratch';
 import { itOnPosix, listed, look, server } from './look';
 

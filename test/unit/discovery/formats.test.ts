@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { stringify } from 'yaml';
 import { forEachLeaf, type Json, type JsonPath } from '../../../src/base/json';
-import { Document } from '../../../src/discovery/document';
-import { parseDocument } from '../../../src/discovery/formats';
-import { parseTolerantly } from '../../../src/discovery/formats/json';
-import { parseKeptJson } from '../../../src/discovery/formats/plain-json';
+import { Document } from '../../../src/config/document';
+import { parseDocument } from '../../../src/config/formats';
+import { parseTolerantly } from '../../../src/config/formats/json';
+import { parseKeptJson } from '../../../src/config/formats/plain-json';
 
 const seeded = { seed: 20270102, numRuns: 300 };
 const value = { s: { a: { command: 'node', args: ['one', 'two'] } } };

@@ -1,6 +1,6 @@
-import { discover, type DiscoveryOptions } from '../../../src/discovery/discover';
-import { Places } from '../../../src/discovery/places';
-import { Reader } from '../../../src/discovery/reader';
+import { discover, type DiscoveryOptions } from '../../../src/scan/discover';
+import { Places } from '../../../src/config/places';
+import { Reader } from '../../../src/config/reader';
 import type { Scratch } from '../../support/scratch';
 
 export const server = { command: 'node', args: ['server.js'] };

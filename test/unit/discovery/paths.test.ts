@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { clients, clientWithId } from '../../../src/discovery/clients';
-import { Places } from '../../../src/discovery/places';
-import { Reader } from '../../../src/discovery/reader';
+import { clients, clientWithId } from '../../../src/clients';
+import { Places } from '../../../src/config/places';
+import { Reader } from '../../../src/config/reader';
 
 const homes = { linux: '/nowhere/home/u', darwin: '/nowhere/Users/u', win32: 'Q:\\Users\\u' };
 type Platform = keyof typeof homes;

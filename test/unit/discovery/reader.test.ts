@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync, statSync, utimesSync } from 'node:fs';
 import { mock } from 'node:test';
-import { Reader, type FileCache } from '../../../src/discovery/reader';
+import { Reader, type FileCache } from '../../../src/config/reader';
 import { Scratch } from '../../support/scratch';
 import { eventually } from '../../support/eventually';
 

@@ -1,22 +1,22 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { setImmediate as turn } from 'node:timers/promises';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { readHistory } from '../../../src/approval/history';
 import { Store } from '../../../src/approval/store';
-import { Surveyor, versionKey } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
+import { versionKey } from '../../../src/scan/server';
 import { Admission } from '../../../src/editor/gate/admission';
 import { Prompter, type Answer } from '../../../src/editor/prompter';
-import { Judge } from '../../../src/gate/judge';
-import { takeSnapshot } from '../../../src/snapshot/snapshot';
+import { Judge } from '../../../src/blocking/gate/judge';
 import { Scratch } from '../../support/scratch';
 
 const [gatherMs, maxHoldMs] = [200, 600_000];
 
 /** The real judge, store, prompter and admission, with the test as the user and as the watcher. */
 class EditorWindow extends Scratch {
-  readonly surveyor = new Surveyor(this.machine, new Store(this.machine));
-  readonly decisions = new Decisions(this.surveyor, 'test');
+  readonly scanner = new Scanner(this.machine, new Store(this.machine));
+  readonly decisions = new Decisions(this.scanner, 'test');
   readonly listeners = new Set<(snapshot) => void>();
   readonly snapshot = {
     onDidChange: (listener) => (this.listeners.add(listener), { dispose: () => void this.listeners.delete(listener) }),
@@ -30,7 +30,7 @@ class EditorWindow extends Scratch {
   readonly admission = new Admission(
     this,
     new Judge(
-      this.surveyor,
+      this.scanner,
       { version: '1.151.0', appRoot: this.folder('app'), extensionFolders: [], userSetting: () => undefined },
       () => ({ workspace: this.workspace, readBy: ['vscode'] }),
     ),
@@ -44,7 +44,7 @@ class EditorWindow extends Scratch {
   }
 
   look() {
-    return takeSnapshot(this.surveyor.survey({ workspace: this.workspace }));
+    return this.scanner.scan({ workspace: this.workspace });
   }
 
   servers(...names: string[]) {

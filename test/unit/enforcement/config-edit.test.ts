@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
-import { editConfig, undoEdit } from '../../../src/enforcement/config-edit';
-import { ConfigDraft } from '../../../src/enforcement/config-edit/draft';
+import { editConfig, undoEdit } from '../../../src/edits/config';
+import { ConfigDraft } from '../../../src/edits/config/draft';
 import { Scratch } from '../../support/scratch';
 import { itOnPosix } from '../discovery/look';
 

@@ -4,22 +4,22 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
-import { launcherPath } from '../../../src/discovery/wrapper';
-import { noteEditor } from '../../../src/enforcement/agent-host/editors';
-import { helperSetting, ownHelper } from '../../../src/enforcement/agent-host/registration';
-import { isDisabledInConfig, setDisabledInConfig } from '../../../src/enforcement/disable';
-import { withLedger } from '../../../src/enforcement/ledger';
-import { addToShells, shellProfiles } from '../../../src/enforcement/shell';
-import { EnforcementStatus } from '../../../src/enforcement/status';
-import { noteInstallation, uninstall } from '../../../src/enforcement/uninstall';
+import { Scanner } from '../../../src/scan/scanner';
+import { launcherPath } from '../../../src/config/wrapper';
+import { noteEditor } from '../../../src/blocking/agent-host/editors';
+import { helperSetting, ownHelper } from '../../../src/blocking/agent-host/registration';
+import { isDisabledInConfig, setDisabledInConfig } from '../../../src/edits/disable';
+import { withLedger } from '../../../src/edits/ledger';
+import { addToShells, shellProfiles } from '../../../src/edits/shell';
+import { EnforcementStatus } from '../../../src/blocking/status';
+import { noteInstallation, uninstall } from '../../../src/reconcile/uninstall';
 import { installLauncher } from '../../../src/protection/installation';
 import { eventually } from '../../support/eventually';
 import { cliPath, Scratch } from '../../support/scratch';
 
 const read = (file) => fs.readFileSync(file, 'utf8');
-const surveyorOf = ({ machine }: Scratch) => new Surveyor(machine, new Store(machine));
-const surveyOf = (scratch: Scratch) => surveyorOf(scratch).survey({ workspace: scratch.workspace });
+const scannerOf = ({ machine }: Scratch) => new Scanner(machine, new Store(machine));
+const snapshotOf = (scratch: Scratch) => scannerOf(scratch).scan({ workspace: scratch.workspace });
 
 describe('disabling a server in its config', () => {
   for (const [name, text, disabled] of [
@@ -43,7 +43,7 @@ describe('disabling a server in its config', () => {
     it(`is exactly reversible in ${name}`, () => {
       const scratch = new Scratch();
       const file = scratch.write(name, text);
-      const declaration = () => surveyOf(scratch).declarations[0];
+      const declaration = () => snapshotOf(scratch).declarations[0];
       setDisabledInConfig(declaration(), [scratch.project], true);
       assert.match(read(file), disabled);
       assert.ok(isDisabledInConfig(declaration()));
@@ -58,8 +58,8 @@ describe('the status of a server', () => {
   function rows(file, content, editor?) {
     const scratch = new Scratch();
     scratch.write(file, content);
-    const survey = surveyOf(scratch);
-    const all = new EnforcementStatus(survey, surveyorOf(scratch), editor).of(survey.assessAll()[0]);
+    const snapshot = snapshotOf(scratch);
+    const all = new EnforcementStatus(snapshot, scannerOf(scratch), editor).of(snapshot.servers[0]);
     return Object.fromEntries(all.map(({ client, how }) => [client, how]));
   }
 
@@ -153,7 +153,7 @@ describe('uninstalling', () => {
     scratch.write('~/.bashrc', 'alias a=b');
     scratch.write('~/.bash_profile', '');
     installLauncher(machine, dirname(cliPath));
-    const profiles = shellProfiles(surveyOf(scratch).places);
+    const profiles = shellProfiles(snapshotOf(scratch).places);
     const shellFile = profiles[0];
     const before = read(shellFile);
     for (const feature of ['clients', 'path', 'clients'] as const) await addToShells(machine, profiles, feature);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { dirname } from 'node:path';
-import { askHelper } from '../../../src/enforcement/agent-host/helper';
-import { isOwnHelper, ownHelper } from '../../../src/enforcement/agent-host/registration';
+import { askHelper } from '../../../src/blocking/agent-host/helper';
+import { isOwnHelper, ownHelper } from '../../../src/blocking/agent-host/registration';
 import { installLauncher } from '../../../src/protection/installation';
 import { cliPath, Scratch } from '../../support/scratch';
 

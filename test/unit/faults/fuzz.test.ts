@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { setImmediate as turn } from 'node:timers/promises';
-import { EnvText } from '../../../src/discovery/formats/env';
+import { EnvText } from '../../../src/config/formats/env';
 import { defaultProtection } from '../../../src/approval/protection';
-import { redactText } from '../../../src/audit/secrets';
-import { parseWindowsShell } from '../../../src/audit/unwrap/windows-shell';
+import { redactText } from '../../../src/launch/secrets';
+import { parseWindowsShell } from '../../../src/launch/unwrap/windows-shell';
 import { UserError } from '../../../src/base/errors';
-import { interpolate, referencesIn } from '../../../src/discovery/variables';
-import { fits, unknown } from '../../../src/gate/pattern';
+import { interpolate, referencesIn } from '../../../src/config/variables';
+import { fits, unknown } from '../../../src/blocking/gate/pattern';
 import { hostPattern } from '../../../src/protection/network/allowlist';
 import { Guard } from '../../../src/protection/relay/guard';
 import { eventsOf } from '../../../src/protection/remote/events';

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { readFileSync, truncateSync } from 'node:fs';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { readHistory, recordEvent } from '../../../src/approval/history';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { UserError } from '../../../src/base/errors';
-import { reconcile } from '../../../src/enforcement/reconcile';
-import { undoLists } from '../../../src/enforcement/sync';
+import { reconcile } from '../../../src/reconcile/reconcile';
+import { undoLists } from '../../../src/blocking/deny-lists/sync';
 import { assessAll } from '../../support/looking';
 import { Marker } from '../../support/marker';
 import { recordFile } from '../../support/records';
@@ -21,8 +21,8 @@ const settings = '~/.claude/settings.json';
 /** `a` and `control` are approved, and `pending` is on the deny lists. */
 class Case extends Scratch {
   readonly markers = ['a', 'control', 'pending'].map((name) => new Marker(this, name));
-  readonly surveyor = new Surveyor(this.machine, new Store(this.machine));
-  readonly decisions = new Decisions(this.surveyor, 'test');
+  readonly scanner = new Scanner(this.machine, new Store(this.machine));
+  readonly decisions = new Decisions(this.scanner, 'test');
 
   async setUp() {
     const [a, control, pending] = this.markers.map((marker) => marker.entry());
@@ -32,7 +32,7 @@ class Case extends Scratch {
     return this;
   }
 
-  sync = () => reconcile(this.surveyor, { workspace: this.workspace, lists: () => ({ files: 'keep' }) });
+  sync = () => reconcile(this.scanner, { workspace: this.workspace, lists: () => ({ files: 'keep' }) });
   read = (file: string) => readFileSync(this.path(file), 'utf8');
   statuses = () => assessAll(this).map(({ verdict }) => verdict.status);
 

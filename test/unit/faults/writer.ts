@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import { Approvers } from '../../../src/approval/approvers/approvers';
 import { CommandLineIdentity } from '../../../src/approval/approvers/identity';
 import { newPrivateKey, Signer } from '../../../src/approval/approvers/keys';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { thisMachine } from '../../../src/base/machine';
-import { editConfig } from '../../../src/enforcement/config-edit';
-import { reconcile } from '../../../src/enforcement/reconcile';
-import { undoLists } from '../../../src/enforcement/sync';
+import { editConfig } from '../../../src/edits/config';
+import { reconcile } from '../../../src/reconcile/reconcile';
+import { undoLists } from '../../../src/blocking/deny-lists/sync';
 import { dieAt } from '../../support/die-at.cjs';
 
 export interface Step {
@@ -37,23 +37,23 @@ function editorIdentity() {
 
 async function work({ steps, killAt, asEditor }: Job) {
   const machine = thisMachine();
-  const surveyor = new Surveyor(machine, new Store(machine));
+  const scanner = new Scanner(machine, new Store(machine));
   const identity = asEditor ? editorIdentity() : new CommandLineIdentity(machine);
-  const decisions = new Decisions(surveyor, 'writer', new Approvers(surveyor.store, identity));
+  const decisions = new Decisions(scanner, 'writer', new Approvers(scanner.store, identity));
   if (killAt) dieAt(killAt);
 
   for (const { action, name, text, folder = process.cwd() } of steps) {
     const workspace = { folders: [folder] };
     const server = () => {
-      const survey = surveyor.survey({ workspace });
-      return survey.assess(survey.declarations.find((declaration) => declaration.name === name));
+      const snapshot = scanner.scan({ workspace });
+      return snapshot.assess(snapshot.declarations.find((declaration) => declaration.name === name));
     };
     const actions = {
       approve: () => decisions.approve([server()]),
       dismiss: () => decisions.dismiss(server(), { rule: 'shell-command', message: text }, 'known'),
       edit: () =>
         editConfig({ file: `${folder}/.mcp.json` }, (draft) => draft.set(['mcpServers', name, 'args'], [text])),
-      sync: () => reconcile(surveyor, { workspace, lists: () => ({ files: 'keep' }) }),
+      sync: () => reconcile(scanner, { workspace, lists: () => ({ files: 'keep' }) }),
       undo: () => undoLists(machine),
     };
     await actions[action]();

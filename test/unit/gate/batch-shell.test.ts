@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { withoutBatchShell } from '../../../src/gate/batch-shell';
+import { withoutBatchShell } from '../../../src/blocking/gate/batch-shell';
 
 const shell = 'C:\\Windows\\system32\\cmd.exe';
 const npx = 'C:\\Program Files\\nodejs\\npx.CMD';

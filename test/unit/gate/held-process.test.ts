@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { HeldProcess } from '../../../src/gate/held-process';
+import { HeldProcess } from '../../../src/blocking/gate/held-process';
 
 function starting(...args: string[]) {
   return (real) => real.spawn({ file: args[0], args, envPairs: [], stdio: 'pipe' });

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
-import { Decisions } from '../../../src/approval/decisions';
-import { ownHeaders } from '../../../src/gate/attempt';
-import { Judge } from '../../../src/gate/judge';
+import { Scanner } from '../../../src/scan/scanner';
+import { Decisions } from '../../../src/decisions/decisions';
+import { ownHeaders } from '../../../src/blocking/gate/attempt';
+import { Judge } from '../../../src/blocking/gate/judge';
 import { Scratch } from '../../support/scratch';
 import { diffFields } from '../../../src/approval/diff';
 import { fieldsOf } from '../../../src/approval/fields';
@@ -15,21 +15,21 @@ const inputs = [{ id: 'x', type: 'promptString' }];
 class Case extends Scratch {
   readonly appRoot = this.folder('app');
   readonly extensions = this.folder('extensions');
-  readonly surveyor = new Surveyor(this.machine, new Store(this.machine));
+  readonly scanner = new Scanner(this.machine, new Store(this.machine));
   readonly host = {
     version: '1.151.0',
     appRoot: this.appRoot,
     extensionFolders: [this.extensions],
     userSetting: () => undefined,
   };
-  readonly judge = new Judge(this.surveyor, this.host, () => ({ workspace: this.workspace, readBy: ['vscode'] }));
+  readonly judge = new Judge(this.scanner, this.host, () => ({ workspace: this.workspace, readBy: ['vscode'] }));
 
   declare(servers: object) {
     return this.write('.vscode/mcp.json', { servers, inputs });
   }
 
-  async approveAll(servers = this.surveyor.survey({ workspace: this.workspace }).assessAll()) {
-    assert.deepEqual(await new Decisions(this.surveyor, 'test').approve(servers), []);
+  async approveAll(servers = this.scanner.scan({ workspace: this.workspace }).servers) {
+    assert.deepEqual(await new Decisions(this.scanner, 'test').approve(servers), []);
   }
 
   spawn(argv: string[], { cwd = this.project, env = {} } = {}) {
@@ -157,12 +157,12 @@ describe('the ruling on a launch', () => {
     it("is refused under that entry's denial, even once the difference is approved", async () => {
       const test = await approved(entry);
       await test.approveAll(Object.values(launches(test)).map(({ servers }) => servers[0]));
-      const [declared] = test.surveyor.survey({ workspace: test.workspace }).assessAll();
+      const [declared] = test.scanner.scan({ workspace: test.workspace }).servers;
       for (const { outcome, servers } of Object.values(launches(test))) {
         assert.equal(outcome, 'admit');
         assert(servers.some(({ declaration }) => declaration.id === declared.declaration.id));
       }
-      await new Decisions(test.surveyor, 'test').deny(declared);
+      await new Decisions(test.scanner, 'test').deny(declared);
       const wrapped = test.spawn(['wrapper', '-c', `'tool' 'serve' '${test.home}/x'`]);
       for (const { outcome, reason } of [wrapped, ...Object.values(launches(test))])
         assert.deepEqual([outcome, reason], ['refuse', 'you denied it']);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { parse } from 'jsonc-parser';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { ImportPlan, isImportable } from '../../../src/importing/plan';
 import { Scratch } from '../../support/scratch';
 import { itOnPosix } from '../discovery/look';
@@ -14,7 +14,7 @@ describe('importing into VS Code', () => {
   beforeEach(() => (scratch = new Scratch()));
 
   function plan(where: 'workspace' | 'user' = 'workspace', copied: string[] = []) {
-    const { discovery } = new Surveyor(scratch.machine, new Store(scratch.machine)).survey({
+    const { discovery } = new Scanner(scratch.machine, new Store(scratch.machine)).scan({
       workspace: scratch.workspace,
     });
     const declarations = discovery.declarations.filter(isImportable);

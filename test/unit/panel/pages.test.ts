@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { listPage } from '../../../src/editor/panel/list-page';
 import { reviewPage } from '../../../src/editor/panel/review-page';
 import { Presenter } from '../../../src/editor/panel/presenter';
@@ -11,14 +11,14 @@ import { Scratch } from '../../support/scratch';
 const token = 'ghp_' + 'Zq8Lr3Vx7Tn1Bc5Md9Kf2Hw6Js4Py0Ga8Eu3';
 
 describe('the panel’s pages', () => {
-  let scratch: Scratch, surveyor: Surveyor;
+  let scratch: Scratch, scanner: Scanner;
   beforeEach(() => {
     scratch = new Scratch();
-    surveyor = new Surveyor(scratch.machine, new Store(scratch.machine));
+    scanner = new Scanner(scratch.machine, new Store(scratch.machine));
   });
-  const look = (revealed?: Set<string>) => new Presenter(snapshotOf(scratch), surveyor.store, {}, revealed);
+  const look = (revealed?: Set<string>) => new Presenter(snapshotOf(scratch), scanner.store, {}, revealed);
   const declare = (servers: object) => scratch.write('.vscode/mcp.json', { servers });
-  const approveAll = () => new Decisions(surveyor, 'test').approve(look().snapshot.servers);
+  const approveAll = () => new Decisions(scanner, 'test').approve(look().snapshot.servers);
   const card = (presenter = look()) => presenter.cardOf(presenter.groups[0]);
   const filesByRow = () =>
     listPage(look()).rows.map(({ sources }) => sources.map(({ location }) => location.label.split(':')[0]));
@@ -94,7 +94,7 @@ describe('the panel’s pages', () => {
       ...server,
       declaration: { ...server.declaration, elsewhere: 'Windows' },
     }));
-    const presenter = new Presenter({ ...snapshot, servers }, surveyor.store);
+    const presenter = new Presenter({ ...snapshot, servers }, scanner.store);
     const [{ shelf, enforcement }] = listPage(presenter).rows;
     assert.deepEqual([shelf, enforcement], ['inactive', [{ how: 'not enforced from here', blocks: false }]]);
     assert.equal(card(presenter).can.approve, false);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { readLaunch } from '../../../src/discovery/launch';
+import { readLaunch } from '../../../src/config/launch';
 import { copyableCommand } from '../../../src/editor/panel/copy';
 import { highlight } from '../../../webview/card/highlight';
 import { parseMessage } from '../../../src/editor/panel/messages';

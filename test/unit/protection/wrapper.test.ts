@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { launcherPath, unwrapEntry, wrapEntry } from '../../../src/discovery/wrapper';
+import { launcherPath, unwrapEntry, wrapEntry } from '../../../src/config/wrapper';
 
 const machine = { platform: 'linux', home: '/home/u', env: {}, name: 'pc' } as const;
 const launcher = launcherPath(machine);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import assert from 'node:assert/strict';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
+import { Scanner } from '../../../src/scan/scanner';
 import { assessmentBrief } from '../../../src/report/brief';
 import { jsonReport } from '../../../src/report/json';
 import { sarifReport } from '../../../src/report/sarif';
@@ -107,7 +107,7 @@ describe('a planted secret', () => {
       const scratch = new Scratch();
       const files = plant(places, secret, indent, isNamed);
       const { servers } = snapshotOf(files, scratch);
-      const decisions = new Decisions(new Surveyor(scratch.machine, new Store(scratch.machine)), 'test');
+      const decisions = new Decisions(new Scanner(scratch.machine, new Store(scratch.machine)), 'test');
       await decisions.approve(servers);
       const flagged = servers.find(({ findings }) => findings.length > 1)!;
       await decisions.dismiss(flagged, flagged.findings[0], `It is token=${secret}`);
@@ -137,7 +137,7 @@ describe('a planted secret', () => {
       const { command, args } = new Marker(scratch, 'guarded').entry('--token', secret);
       const named = isNamed ? {} : { [secret]: node({}) };
       const approved = { ...entries('a'), ...named, guarded: { command, args, env: { API_KEY: secret } } };
-      const decisions = new Decisions(new Surveyor(scratch.machine, new Store(scratch.machine)), 'test');
+      const decisions = new Decisions(new Scanner(scratch.machine, new Store(scratch.machine)), 'test');
       await decisions.approve(snapshotOf({ '.mcp.json': { mcpServers: approved } }, scratch).servers);
 
       const outputs: string[] = [];

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import type { JsonObject } from '../../../src/base/json';
-import { signatureOf } from '../../../src/protection/serve/signature';
+import { signatureOf } from '../../../src/serve/signature';
 
 describe("a tool's signature", () => {
   const tool = {

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { mkdirSync, renameSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Decisions } from '../../../src/approval/decisions';
+import { Decisions } from '../../../src/decisions/decisions';
 import { Store } from '../../../src/approval/store';
-import { Surveyor } from '../../../src/approval/survey';
-import { LiveSnapshot } from '../../../src/snapshot/live';
-import type { Snapshot } from '../../../src/snapshot/snapshot';
-import { Watcher } from '../../../src/snapshot/watcher';
+import { Scanner } from '../../../src/scan/scanner';
+import { LiveSnapshot } from '../../../src/scan/live';
+import type { Snapshot } from '../../../src/scan/snapshot';
+import { Watcher } from '../../../src/scan/watcher';
 import { eventually, eventuallyPasses } from '../../support/eventually';
 import { Scratch } from '../../support/scratch';
 import { itOnPosix } from '../discovery/look';
@@ -18,13 +18,13 @@ const soon = (check: () => unknown) => eventually(check, pace);
 const watchCount = () => process.getActiveResourcesInfo().filter((kind) => kind === 'FSEventWrap').length;
 
 describe('the live snapshot', () => {
-  let scratch: Scratch, surveyor: Surveyor, live: LiveSnapshot, latest: Snapshot, refreshes: number, errors: unknown[];
+  let scratch: Scratch, scanner: Scanner, live: LiveSnapshot, latest: Snapshot, refreshes: number, errors: unknown[];
 
   beforeEach(() => {
     scratch = new Scratch();
-    surveyor = new Surveyor(scratch.machine, new Store(scratch.machine));
+    scanner = new Scanner(scratch.machine, new Store(scratch.machine));
     [refreshes, errors] = [0, []];
-    live = new LiveSnapshot(surveyor, {
+    live = new LiveSnapshot(scanner, {
       request: () => ({ workspace: scratch.workspace }),
       onSnapshot: (snapshot) => ([latest, refreshes] = [snapshot, refreshes + 1]),
       onError: (error) => errors.push(error),
@@ -139,7 +139,7 @@ describe('the live snapshot', () => {
   it('sees the first decision, which creates the store, and a pin that moves afterwards', async () => {
     scratch.write('.vscode/mcp.json', { servers: { a: { command: 'one', envFile: 'conf/.env' } } });
     await start();
-    await new Decisions(surveyor, 'test').approve(latest.servers);
+    await new Decisions(scanner, 'test').approve(latest.servers);
     await soon(() => latest.servers[0].verdict.status === 'approved');
     await quiet();
     scratch.write('conf/.env', 'NODE_OPTIONS=--require=x');
@@ -147,11 +147,11 @@ describe('the live snapshot', () => {
   });
 
   it('loses no change that falls between reading a file and watching it', async () => {
-    const survey = surveyor.survey.bind(surveyor);
+    const snapshot = scanner.scan.bind(scanner);
     scratch.write('.vscode/mcp.json', config('one'));
-    surveyor.survey = (request) => {
-      const read = survey(request);
-      surveyor.survey = survey;
+    scanner.scan = (request) => {
+      const read = snapshot(request);
+      scanner.scan = snapshot;
       scratch.write('.vscode/mcp.json', config('two'));
       return read;
     };

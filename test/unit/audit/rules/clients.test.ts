@@ -17,7 +17,7 @@ describeRule('ignored-sandbox', {
 
 describe('ignored-sandbox by platform', () => {
   it("trusts VS Code's sandbox everywhere but on Windows", () => {
-    const { discovery } = snapshotOf(filesOf({ ...node, sandboxEnabled: true })).survey;
+    const { discovery } = snapshotOf(filesOf({ ...node, sandboxEnabled: true }));
     const rulesOn = (platform) =>
       [...audit({ ...discovery, machine: { ...discovery.machine, platform } }).byServer.values()]
         .flat()

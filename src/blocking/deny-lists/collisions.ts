@@ -1,0 +1,76 @@
+import { dirname } from 'node:path';
+import { digest } from '../../base/digest';
+import type { ClientList } from '../../clients';
+import { listedName } from '../../clients/deny-list';
+import { idOf } from '../../config/declarations';
+import type { Subject } from '../../config/model';
+import type { Collision, Ledger } from '../../edits/ledger';
+import { redactText } from '../../launch/secrets';
+import { mayStart } from '../../scan/may-start';
+import type { Server } from '../../scan/server';
+import type { Snapshots } from '../snapshots';
+import { reaches, type WantedEntry } from './plan';
+
+/** The approved servers, in any folder, that share a name with an entry. */
+export function collisionsIn(
+  list: ClientList,
+  wanted: Map<string, WantedEntry>,
+  snapshots: Snapshots,
+  ledger: Ledger,
+): Collision[] {
+  const causesNaming = (name: string): WantedEntry['causes'] =>
+    wanted.get(digest(list.byName(name) ?? null))?.causes ?? [];
+  if (wanted.size === 0) return [];
+
+  const inView = Object.values(ledger.coverage).flatMap(({ workspace }) => [
+    ...snapshots.at(workspace).servers.values(),
+  ]);
+  const seen = new Set(inView.map(({ declaration }) => declaration.id));
+  const elsewhere = snapshots.scanner.store
+    .records()
+    .filter(({ subject, approvals }) => approvals.length > 0 && causesNaming(subject.name).length > 0)
+    .flatMap(({ subject }) => (seen.has(idOf(subject)) ? [] : lookUp(subject, snapshots)));
+
+  const collisions = new Map<string, Collision>();
+  for (const server of [...inView, ...elsewhere].filter(({ verdict }) => verdict.status === 'approved')) {
+    const { declaration } = server;
+    const name = listedName(declaration, list);
+    for (const blocked of causesNaming(name)) {
+      const editor = ledger.coverage[blocked.seenIn]?.editor;
+      if (!mayStart(server, list.client, editor) || !reaches(list, declaration, editor)) continue;
+      const approved = { id: declaration.id, name: redactText(name), file: declaration.file };
+      const collision = { list: list.id, blocked, approved };
+      collisions.set(collisionKey(collision), collision);
+    }
+  }
+  return [...collisions.values()];
+}
+
+/** A record does not say which folder was open, but a project's config is at most three levels down in it. */
+function lookUp(subject: Subject, snapshots: Snapshots): Server[] {
+  const { file, project } = subject;
+  const parents = [dirname(file), dirname(dirname(file)), dirname(dirname(dirname(file)))];
+  for (const folder of project === undefined ? parents : [project]) {
+    const server = snapshots.at({ folders: [folder] }).server(idOf(subject));
+    if (server) return [server];
+  }
+  return [];
+}
+
+/** The same for every list, and for every later edit of either server. */
+export function collisionKey({ blocked, approved }: Collision): string {
+  return `${blocked.id || blocked.file} ${approved.id}`;
+}
+
+export function distinctCollisions(collisions: readonly Collision[]): Collision[] {
+  return [...new Map(collisions.map((collision) => [collisionKey(collision), collision])).values()];
+}
+
+/** `show` makes untrusted text fit for where the sentence goes. */
+export function describeCollision({ blocked, approved }: Collision, show: (text: string) => string): string {
+  const name = `"${show(blocked.name)}"`;
+  if (blocked.id === approved.id) {
+    return `${name} in ${show(blocked.file)} is changed by one project's files, and blocking it by name stops it in every project.`;
+  }
+  return `Blocking ${name} in ${show(blocked.file)} by name also stops the approved ${name} in ${show(approved.file)}.`;
+}

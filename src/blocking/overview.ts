@@ -1,0 +1,57 @@
+import { visible } from '../base/visible';
+import { clientLabels, fileLists } from '../clients';
+import { readLedger } from '../edits/ledger';
+import { mayStart } from '../scan/may-start';
+import type { Scanner } from '../scan/scanner';
+import type { Server } from '../scan/server';
+import type { Snapshot } from '../scan/snapshot';
+import { readList } from './deny-lists/list-on-disk';
+import { EnforcementStatus, notSynced, type Enforcement } from './status';
+
+/** What is in force for one client in one folder. */
+export interface ClientOverview extends Pick<Enforcement, 'client' | 'label' | 'how' | 'detail' | 'isUnknown'> {
+  /** Its deny list. */
+  readonly file?: string;
+  readonly servers: number;
+  /** The unapproved servers that nothing of ours would stop. */
+  readonly notEnforced: readonly (Pick<Server['declaration'], 'id' | 'name'> &
+    Pick<Enforcement, 'detail' | 'isSpared'>)[];
+}
+
+/** For each client that has a deny list or reads a server here. */
+export function overviewOfClients(snapshot: Snapshot, scanner: Scanner): ClientOverview[] {
+  const { servers } = snapshot;
+  const status = new EnforcementStatus(snapshot, scanner);
+  const byClient = new Map<string, { server: Server; row: Enforcement }[]>(fileLists.map(({ client }) => [client, []]));
+  for (const server of servers) {
+    for (const row of status.of(server)) {
+      const rows = byClient.get(row.client) ?? [];
+      byClient.set(row.client, rows);
+      rows.push({ server, row });
+    }
+  }
+
+  const { isOn } = readLedger(scanner.machine);
+  return [...byClient].flatMap(([client, rows]): ClientOverview[] => {
+    const notEnforced = rows
+      .filter(({ server, row }) => !mayStart(server, client) && !row.blocks && !row.isUnknown)
+      .map(({ server: { declaration }, row: { detail, isSpared } }) => ({
+        id: declaration.id,
+        name: declaration.name,
+        detail,
+        isSpared,
+      }));
+    const counts = { client, servers: rows.length, notEnforced };
+    const list = fileLists.find((candidate) => candidate.client === client);
+    if (!list) {
+      const weakest = (rows.find(({ row }) => !row.blocks) ?? rows[0])?.row;
+      return weakest
+        ? [{ ...counts, label: weakest.label, how: weakest.how, detail: weakest.detail, isUnknown: weakest.isUnknown }]
+        : [];
+    }
+    const { fault } = readList(list, snapshot.places);
+    const detail = fault === undefined ? (isOn ? undefined : notSynced) : visible(fault);
+    const how = detail === undefined ? "by the client's deny list" : 'watching only';
+    return [{ ...counts, label: clientLabels([client]), how, detail, file: list.file(snapshot.places) }];
+  });
+}

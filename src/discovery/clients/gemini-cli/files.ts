@@ -1,5 +1,0 @@
-import { Places } from '../../places';
-
-export function geminiFolder(places: Places): string {
-  return places.paths.join(places.movedBy('GEMINI_CLI_HOME') ?? places.home(), '.gemini');
-}

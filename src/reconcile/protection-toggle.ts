@@ -1,0 +1,175 @@
+import { defaultProtection, type Protection } from '../approval/protection';
+import type { RecordSettings } from '../approval/record';
+import { messageOf, UserError } from '../base/errors';
+import { visible } from '../base/visible';
+import { clientLabels, fileLists } from '../clients';
+import type { EditorTraits } from '../clients/deny-list';
+import { vscodeClient } from '../clients/vscode';
+import type { ClientId, Declaration } from '../config/model';
+import type { Places } from '../config/places';
+import type { Decisions } from '../decisions/decisions';
+import { redactText } from '../launch/secrets';
+import { clearNotices, readNotices } from '../protection/notice-store';
+import { oauthReason, whyCannotGuard } from '../protection/obstacles';
+import { usesOAuth } from '../protection/remote/oauth';
+import { requireApproved, resolveStart, underProtection, type Ask } from '../protection/resolve';
+import { whyNoSandbox } from '../protection/sandbox/support';
+import { changed, type SettingsChange } from '../protection/settings';
+import { trialStart } from '../protection/trial';
+import { withheldOf } from '../protection/withheld';
+import { isRewritable, routeOf } from '../scan/may-start';
+import { Scanner } from '../scan/scanner';
+import type { Server } from '../scan/server';
+import { reconcileServers } from './reconcile';
+
+export class CannotGuard extends UserError {
+  constructor(
+    name: string,
+    readonly reason: string,
+  ) {
+    super(`Cannot guard "${visible(name)}": ${reason}.`);
+  }
+}
+
+export interface TurnOnOptions {
+  readonly ask?: Ask;
+  /** What the user chose for clients that only an edit of the entry can send through the launcher. */
+  readonly reach?: RecordSettings['reach'];
+}
+
+/** The clients that would start a confined server directly, and that have neither a gate nor a list file to stop them. */
+export function unstoppableClients(declaration: Declaration, editor?: EditorTraits): ClientId[] {
+  if (declaration.wrapped || routeOf(declaration) === 'entry') return [];
+  return declaration.clients.filter((id) =>
+    id === vscodeClient.id ? editor?.bypassesGate : !fileLists.some(({ client }) => client === id),
+  );
+}
+
+/** Everything that a user does to one server's protection, from the panel or the command line. */
+export class ProtectionToggle {
+  constructor(
+    private readonly server: Server,
+    private readonly places: Places,
+    private readonly decisions: Decisions,
+    private readonly scanner: Scanner,
+  ) {}
+
+  /** The settings as they would be after `change`. Nothing is stored. */
+  preview(change: SettingsChange, current = this.server.record?.protection ?? defaultProtection): Protection {
+    const { machine, folders } = this.places;
+    const mode = this.server.declaration.launch.transport === 'stdio' ? change.mode : 'limits';
+    return changed(current, { ...change, mode }, machine, folders[0] ?? machine.home);
+  }
+
+  /**
+   * Makes a trial start, and only then stores the protection and wraps the entry. Returns the file that it edited.
+   * A server that is already protected keeps its pins.
+   */
+  async turnOn(settings: Protection, { ask, reach }: TurnOnOptions = {}): Promise<string | undefined> {
+    const { server, places } = this;
+    const { declaration } = server;
+    const obstacle = whyCannotGuard(declaration);
+    if (obstacle !== undefined) throw new CannotGuard(declaration.name, obstacle);
+    requireApproved(server);
+    const noSandbox = settings.mode === 'confine' ? whyNoSandbox(places.machine) : undefined;
+    if (noSandbox !== undefined)
+      throw new UserError(`${noSandbox}\nLimits and tool pins work without it: use --limits-only.`);
+    const before = server.record?.protection;
+    if (settings.mode === 'confine' && before?.mode !== 'confine' && reach === undefined) requireStoppable(declaration);
+
+    const start = resolveStart(declaration, places, ask);
+    if ('url' in start && (await usesOAuth(start).catch(unreachable)))
+      throw new CannotGuard(declaration.name, oauthReason);
+    const offered = await trialStart(underProtection(declaration, places, settings, start));
+    if (!before) clearNotices(places.machine, declaration.id);
+    const protection = { ...settings, pinned: before?.pinned ?? offered };
+    return this.route({ protection, reach: reach ?? server.record?.reach }, `protection on: ${summaryOf(settings)}`);
+  }
+
+  /** Wraps the entry as far as `reach` says, if it is not wrapped yet. Returns the file that it edited. */
+  extend(reach = this.server.record?.reach): Promise<string | undefined> {
+    return this.route(reach === this.server.record?.reach ? undefined : { reach }, `protection: ${reach ?? ''}`);
+  }
+
+  async turnOff(): Promise<void> {
+    const isOn = this.server.record?.protection !== undefined;
+    await this.route(isOn ? { protection: undefined, reach: undefined } : undefined, 'protection off');
+    clearNotices(this.places.machine, this.server.declaration.id);
+  }
+
+  async change(change: SettingsChange): Promise<void> {
+    await this.store(
+      (current) => current && this.preview(change, current),
+      `protection: ${summaryOf(this.preview(change))}`,
+    );
+  }
+
+  /** Pins the withheld tool or instructions with this digest, and nothing that has come in their place. */
+  async approveWithheld(digest: string): Promise<string> {
+    const { declaration, record } = this.server;
+    const pinned = record?.protection?.pinned;
+    const shown =
+      pinned &&
+      withheldOf(readNotices(this.places.machine, declaration.id), pinned).find((one) => one.digest === digest);
+    if (!shown) throw new UserError('Nothing was approved: that is not what the server offers now. Look at it again.');
+    await this.store(
+      (current) => current && { ...current, pinned: shown.approve(current.pinned) },
+      `approved: ${shown.title}`,
+    );
+    return shown.title;
+  }
+
+  /** The decision is stored first. If we are killed before the edit, the next `sync` or editor makes it. */
+  private async route(settings: RecordSettings | undefined, detail: string): Promise<string | undefined> {
+    const { server, decisions } = this;
+    const { declaration, record } = server;
+    if (settings) await decisions.configure(server, () => settings, detail);
+    const [difference] = await reconcileServers(this.scanner, this.places.workspace, [declaration.id]);
+    if (difference?.fault === undefined) return difference?.file;
+    const before = { protection: record?.protection, reach: record?.reach };
+    if (settings && difference.code === 'unprotected')
+      await decisions.configure(server, () => before, 'protection not turned on');
+    throw new UserError(difference.fault);
+  }
+
+  private store(change: (current: Protection | undefined) => Protection | undefined, detail: string): Promise<void> {
+    return this.decisions.configure(this.server, (record) => ({ protection: change(record.protection) }), detail);
+  }
+}
+
+function requireStoppable(declaration: Declaration): void {
+  const clients = unstoppableClients(declaration);
+  if (clients.length === 0) return;
+  const edit = isRewritable(declaration) ? [`--edit-config rewrites its entry in ${visible(declaration.file)}`] : [];
+  const choices = [...edit, '--partial confines it everywhere else'];
+  throw new UserError(
+    `Nothing was changed: ${clientLabels(clients)} would still start it unconfined. Choose one:\n  ${choices.join('\n  ')}`,
+  );
+}
+
+function unreachable(error: unknown): never {
+  const cause = messageOf((error as Error).cause ?? error);
+  throw new UserError(`The server could not be reached, so nothing was changed: ${visible(redactText(cause))}`);
+}
+
+function summaryOf({
+  mode,
+  allowedHosts,
+  allowLocalhost,
+  readPaths,
+  writePaths,
+  memoryMb,
+  timeoutSeconds,
+  maxCallsPerMinute,
+  offer,
+}: Protection): string {
+  return [
+    mode,
+    `${memoryMb} MB, ${timeoutSeconds} s, ${maxCallsPerMinute} calls`,
+    ...(offer ? ['offered'] : []),
+    ...(allowLocalhost ? ['localhost'] : []),
+    ...allowedHosts,
+    ...writePaths.map((path) => `write ${path}`),
+    ...readPaths.map((path) => `read ${path}`),
+  ].join(', ');
+}

@@ -1,0 +1,36 @@
+import type { Candidate } from '../approval/candidate';
+import type { Verdict } from '../approval/decide';
+import type { DecisionRecord } from '../approval/record';
+import type { Declaration, Problem, Workspace } from '../config/model';
+import type { DiscoveryOptions } from './discover';
+import type { SiftedFindings } from './dismissals';
+
+export interface ScanRequest extends DiscoveryOptions {
+  readonly workspace: Workspace;
+  /** Servers that no file declares, such as a launch that the gate saw. */
+  readonly unlisted?: readonly Declaration[];
+}
+
+/** A declaration with its verdict and its findings. */
+export interface Server extends Candidate, SiftedFindings {
+  readonly verdict: Verdict;
+  readonly record?: DecisionRecord;
+  /** An unreadable pin or record, which discovery's own problems do not cover. */
+  readonly problem?: Problem;
+  /** How to look again. */
+  readonly request: ScanRequest;
+}
+
+export function isPending({ verdict }: Server): boolean {
+  return verdict.status === 'new' || verdict.status === 'changed';
+}
+
+/** Whether to interrupt the user about it. An entry that no client reads is listed, but brings no prompt. */
+export function needsDecision(server: Server): boolean {
+  return isPending(server) && server.declaration.clients.length > 0 && server.declaration.elsewhere === undefined;
+}
+
+/** Names one server in one state: exactly what a prompt showed. */
+export function versionKey({ declaration, fingerprint, pins }: Server): string {
+  return `${declaration.id} ${fingerprint} ${pins.digest ?? ''}`;
+}
