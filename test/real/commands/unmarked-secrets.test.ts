@@ -173,7 +173,8 @@ describe('a secret that nothing marks as one', () => {
     const scratch = new Scratch();
     const text = `{ "mcpServers": { "a": {\n  "url":  "https://a.test/mcp?c=opensesame", // Ours.\n  "headers": { "X-Team": "t\\"eal" } } } }`;
     const look = () => {
-      const { servers, snapshot } = snapshotOf({}, scratch);
+      const snapshot = snapshotOf({}, scratch);
+      const { servers } = snapshot;
       return [servers[0].declaration, snapshot.places] as const;
     };
     scratch.write('~/.cursor/mcp.json', text);

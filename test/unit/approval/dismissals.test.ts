@@ -10,7 +10,8 @@ import { Scratch } from '../../support/scratch';
 
 /** A server as a later release would sift it, whose rules alter each finding by `change`. */
 function sifted(scratch: Scratch, name: string, change = (finding) => finding, server = (found) => found) {
-  const { servers, snapshot } = snapshotOf(scratch);
+  const snapshot = snapshotOf(scratch);
+  const { servers } = snapshot;
   const found = servers.find(({ declaration }) => declaration.name === name);
   return sift(server(found), auditServer(found.declaration, snapshot.discovery).map(change));
 }

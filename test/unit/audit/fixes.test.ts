@@ -18,12 +18,12 @@ import {
 /** The file after each fix that is offered, read again. */
 function fixed(given: Case, rule: string) {
   const files = filesOf(given);
-  const { servers, snapshot } = snapshotOf(files);
+  const { servers, discovery } = snapshotOf(files);
   const [{ declaration, findings }] = servers;
   return fixesFor(
     findings.find((finding) => finding.rule === rule)!,
     declaration,
-    snapshot.discovery,
+    discovery,
   ).map(({ edits }) => {
     const text = applyEdits(declaration.document.text, edits);
     const after = snapshotOf({ [Object.keys(files)[0]]: text });

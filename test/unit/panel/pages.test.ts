@@ -94,7 +94,7 @@ describe('the panel’s pages', () => {
       ...server,
       declaration: { ...server.declaration, elsewhere: 'Windows' },
     }));
-    const presenter = new Presenter({ ...snapshot, servers }, scanner.store);
+    const presenter = new Presenter(Object.create(snapshot, { servers: { value: servers } }), scanner.store);
     const [{ shelf, enforcement }] = listPage(presenter).rows;
     assert.deepEqual([shelf, enforcement], ['inactive', [{ how: 'not enforced from here', blocks: false }]]);
     assert.equal(card(presenter).can.approve, false);

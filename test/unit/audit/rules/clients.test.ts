@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { audit } from '../../../../src/audit/audit';
+import { auditServer } from '../../../../src/audit/audit';
 import { asUser, bash, describeRule, file, Files, filesOf, inClaude, snapshotOf, withEnv } from '../support';
 
 const node = { command: 'node', args: ['server.js'] };
@@ -19,9 +19,9 @@ describe('ignored-sandbox by platform', () => {
   it("trusts VS Code's sandbox everywhere but on Windows", () => {
     const { discovery } = snapshotOf(filesOf({ ...node, sandboxEnabled: true }));
     const rulesOn = (platform) =>
-      [...audit({ ...discovery, machine: { ...discovery.machine, platform } }).byServer.values()]
-        .flat()
-        .map(({ rule }) => rule);
+      auditServer(discovery.declarations[0], { ...discovery, machine: { ...discovery.machine, platform } }).map(
+        ({ rule }) => rule,
+      );
     assert.deepEqual(['linux', 'darwin', 'win32'].map(rulesOn), [[], [], ['ignored-sandbox']]);
   });
 });
