@@ -2,7 +2,7 @@
 const fs = require('node:fs');
 
 /** Sends this process SIGKILL at that call that changes the disk. */
-function dieAt(calls: number) {
+function dieAt(calls) {
   const changing = 'appendFile chmod fsync ftruncate mkdir rename rm rmdir write writeFile'.split(' ');
   for (const name of changing.map((verb) => `${verb}Sync`)) {
     const original = fs[name];

@@ -21,9 +21,8 @@ export class Home extends Scratch {
   /** Runs a command that is killed at its nth change of the disk. Returns whether it got that far. */
   killed(calls: number, ...args: string[]) {
     const argv = ['--require', require.resolve('../../support/die-at.cjs'), cliPath, ...args];
-    return (
-      spawnSync(process.execPath, argv, { cwd: this.here, env: { ...this.env, DIE_AT: String(calls) } }).status !== 0
-    );
+    const env = { ...this.env, DIE_AT: String(calls) };
+    return spawnSync(process.execPath, argv, { cwd: this.here, env }).signal === 'SIGKILL';
   }
 
   servers() {

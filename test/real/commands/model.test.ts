@@ -97,6 +97,7 @@ class World extends Home {
       const steps = fc.sample(step, { seed, numRuns: 20, unbiased: true });
       for (const [index, next] of steps.entries()) {
         world.take(next);
+
         const faults = world.faults();
         if (faults.length === 0) continue;
         const { status, stdout } = world.run('doctor');
@@ -114,4 +115,21 @@ class World extends Home {
       for (const [file, text] of Object.entries(world.own)) assert.equal(world.text(file), text);
     });
   }
+});
+
+(isWindows ? describe.skip : describe)('protect, killed at each of its writes in turn', () => {
+  it('is finished or forgotten by the next sync, and undone to the byte', function () {
+    this.timeout(600_000);
+    const world = new World();
+    world.begin();
+    world.take({ action: 'protect', ofUser: true, killAt: undefined });
+    let calls = 0;
+    do {
+      world.run('sync');
+      assert.deepEqual(world.faults(), [], `after a kill at write ${calls}`);
+      assert.equal(world.run('protect', 'user-0', '--off').status, 0);
+      assert.equal(world.text(cursor), world.own[cursor], `after a kill at write ${calls}`);
+    } while (world.killed(++calls, 'protect', 'user-0', '--limits-only'));
+    assert(calls > 10);
+  });
 });

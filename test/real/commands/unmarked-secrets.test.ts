@@ -7,10 +7,10 @@ import { reviewText } from '../../../src/presentation/review-text';
 import { Store } from '../../../src/approval/store';
 import { Scanner } from '../../../src/scan/scanner';
 import { commands } from '../../../src/cli/commands';
-import { cardOf } from '../../../src/editor/panel/card';
+
 import { listPage } from '../../../src/editor/panel/list-page';
-import { Scene } from '../../../src/editor/panel/scene';
-import { readJournal } from '../../../src/enforcement/protect/journal';
+import { Presenter } from '../../../src/editor/panel/presenter';
+import { readLedger } from '../../../src/edits/ledger';
 import { undoWrapping, wrap } from '../../../src/edits/wrapping';
 import { ImportPlan, isImportable } from '../../../src/importing/plan';
 import { Marker } from '../../support/marker';
@@ -104,7 +104,7 @@ async function useEverything(secret: string) {
     { '.mcp.json': { mcpServers: { ...entries('a'), ...Object.fromEntries(pending) } } },
     scratch,
   );
-  outputs.list = JSON.stringify(listPage(new Scene(snapshot)));
+  outputs.list = JSON.stringify(listPage(new Presenter(snapshot, new Store(scratch.machine))));
   const { discovery } = snapshot;
   const importable = discovery.declarations.filter(isImportable);
   const target = { file: scratch.path('imported/mcp.json'), folder: scratch.project };
@@ -179,17 +179,20 @@ describe('a secret that nothing marks as one', () => {
     };
     scratch.write('~/.cursor/mcp.json', text);
     const [declaration, places] = look();
-    wrap(declaration, places);
+    const ledger = readLedger(scratch.machine);
+    wrap(declaration, 'entry', places, ledger, () => undefined);
     assert(look()[0].wrapped);
-    assert.doesNotMatch(JSON.stringify(readJournal(scratch.machine, declaration.id)), /opensesame|eal/);
-    undoWrapping(...look());
+    assert.doesNotMatch(JSON.stringify(ledger.wrappings[declaration.id]), /opensesame|eal/);
+    undoWrapping(declaration.id, [look()[0]], scratch.machine, ledger);
     assert.equal(readFileSync(declaration.file, 'utf8'), text);
   });
 
   const cardFor = (entry: object, scratch = new Scratch(), isRevealed = false) => {
-    const scene = new Scene(snapshotOf({ '.mcp.json': { mcpServers: { a: entry } } }, scratch));
-    const card = (revealed: string[]) =>
-      cardOf(scene.groups[0], scene, { revealed: new Set(revealed), precedents: new Map() });
+    const snapshot = snapshotOf({ '.mcp.json': { mcpServers: { a: entry } } }, scratch);
+    const card = (revealed: string[]) => {
+      const presenter = new Presenter(snapshot, new Store(scratch.machine), {}, new Set(revealed));
+      return presenter.cardOf(presenter.groups[0]);
+    };
     return isRevealed ? card([card([]).version]) : card([]);
   };
 
