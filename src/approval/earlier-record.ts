@@ -1,5 +1,5 @@
 // 0.1.0 masked only the secrets that it recognised. Nothing that a verdict rests on is changed here.
-import { UnreadableFile } from '../base/files';
+import { unlessUnreadable } from '../base/files';
 import { isArray, isObject, valueAt, type Json, type JsonObject } from '../base/json';
 import { readLaunch } from '../config/launch';
 import type { Subject } from '../config/model';
@@ -81,10 +81,10 @@ function entriesOf({ file, name }: Subject, cache: FileCache | undefined): JsonO
     const own = [valueAt(value, [name]), valueAt(value, ['name']) === name && value].filter(isObject);
     return [...own, ...members.flatMap((member) => named(member, depth - 1))];
   };
-  try {
-    return file === '' ? [] : named(new Reader(cache).value(file), 5);
-  } catch (error) {
-    if (error instanceof UnreadableFile) return [];
-    throw error;
-  }
+  return file === ''
+    ? []
+    : named(
+        unlessUnreadable(() => new Reader(cache).value(file)),
+        5,
+      );
 }

@@ -32,6 +32,15 @@ export function unlessMissing<T>(file: string, operation: () => T): T | undefine
   }
 }
 
+export function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UnreadableFile) return undefined;
+    throw error;
+  }
+}
+
 export function statOf(file: string): Stats | undefined {
   return unlessMissing(file, () => statSync(file, { throwIfNoEntry: false }));
 }

@@ -1,3 +1,4 @@
+import { kept } from '../base/collections';
 import { visible } from '../base/visible';
 import { clientLabels, fileLists } from '../clients';
 import { readLedger } from '../edits/ledger';
@@ -20,16 +21,10 @@ export interface ClientOverview extends Pick<Enforcement, 'client' | 'label' | '
 
 /** For each client that has a deny list or reads a server here. */
 export function overviewOfClients(snapshot: Snapshot, scanner: Scanner): ClientOverview[] {
-  const { servers } = snapshot;
   const status = new EnforcementStatus(snapshot, scanner);
   const byClient = new Map<string, { server: Server; row: Enforcement }[]>(fileLists.map(({ client }) => [client, []]));
-  for (const server of servers) {
-    for (const row of status.of(server)) {
-      const rows = byClient.get(row.client) ?? [];
-      byClient.set(row.client, rows);
-      rows.push({ server, row });
-    }
-  }
+  for (const server of snapshot.servers)
+    for (const row of status.of(server)) kept(byClient, row.client, () => []).push({ server, row });
 
   const { isOn } = readLedger(scanner.machine);
   return [...byClient].flatMap(([client, rows]): ClientOverview[] => {

@@ -1,3 +1,4 @@
+import { kept } from '../base/collections';
 import { canonicalJson } from '../base/json';
 import { listedClients } from '../clients';
 import type { Workspace } from '../config/model';
@@ -11,9 +12,7 @@ export class Snapshots {
   constructor(readonly scanner: Scanner) {}
 
   at(workspace: Workspace): Snapshot {
-    const key = canonicalJson(workspace);
-    const snapshot = this.snapshots.get(key) ?? this.scanner.scan({ workspace, readBy: listedClients });
-    this.snapshots.set(key, snapshot);
-    return snapshot;
+    const scan = (): Snapshot => this.scanner.scan({ workspace, readBy: listedClients });
+    return kept(this.snapshots, canonicalJson(workspace), scan);
   }
 }

@@ -1,3 +1,4 @@
+import { kept } from '../base/collections';
 import { messageOf } from '../base/errors';
 import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
@@ -157,9 +158,7 @@ export class EnforcementStatus {
   }
 
   private stateOf(list: ClientList): ListState {
-    const state = this.states.get(list) ?? this.read(list);
-    this.states.set(list, state);
-    return state;
+    return kept(this.states, list, () => this.read(list));
   }
 
   private read(list: ClientList): ListState {

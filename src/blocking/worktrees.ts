@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { digestOfPins } from '../approval/pins/pin';
-import { canonicalPath, isWithin, readText, unlessMissing, UnreadableFile } from '../base/files';
+import { canonicalPath, isWithin, readText, unlessMissing, unlessUnreadable } from '../base/files';
 import { idOf } from '../config/declarations';
 import type { ClientId } from '../config/model';
 import type { Places } from '../config/places';
@@ -23,7 +23,8 @@ export function approvedSiblingOf(
     const repository = places.repository(folder);
     const isRepositoryFile = declaration.scope === 'workspace';
     if (!repository || (isRepositoryFile && !isWithin(declaration.file, repository.root))) continue;
-    for (const sibling of places.once(`siblings of ${repository.root}`, () => siblingsOf(repository, places))) {
+    const find = (): string[] => unlessUnreadable(() => siblingsOf(repository, places)) ?? [];
+    for (const sibling of places.once(`siblings of ${repository.root}`, find)) {
       const there = (path: string): string => paths.join(sibling, paths.relative(repository.root, path));
       const id = isRepositoryFile ? idOf({ ...declaration, file: there(declaration.file) }) : declaration.id;
       const twin = snapshots.at({ folders: [there(folder)] }).server(id);
@@ -40,16 +41,11 @@ function identityOf({ fingerprint, pins, record }: Server): string {
 /** Any folder can claim to be a worktree, so the claim counts only if the main repository lists that folder. */
 function siblingsOf({ root, mainRoot }: Repository, { paths }: Places): string[] {
   const register = paths.join(mainRoot, '.git', 'worktrees');
-  try {
-    const linked = (unlessMissing(register, () => readdirSync(register)) ?? []).flatMap((name) => {
-      const link = readText(paths.join(register, name, 'gitdir'), 4096)?.trim();
-      return link ? [canonicalPath(paths.dirname(paths.resolve(register, name, link)))] : [];
-    });
-    // The same goes for a register that names a folder which is not its worktree.
-    const all = [mainRoot, ...linked.filter((folder) => repositoryOf([folder], paths)?.mainRoot === mainRoot)];
-    return all.includes(root) ? all.filter((folder) => folder !== root) : [];
-  } catch (error) {
-    if (error instanceof UnreadableFile) return [];
-    throw error;
-  }
+  const linked = (unlessMissing(register, () => readdirSync(register)) ?? []).flatMap((name) => {
+    const link = readText(paths.join(register, name, 'gitdir'), 4096)?.trim();
+    return link ? [canonicalPath(paths.dirname(paths.resolve(register, name, link)))] : [];
+  });
+  // The same goes for a register that names a folder which is not its worktree.
+  const all = [mainRoot, ...linked.filter((folder) => repositoryOf([folder], paths)?.mainRoot === mainRoot)];
+  return all.includes(root) ? all.filter((folder) => folder !== root) : [];
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections';
 import { visible } from '../base/visible';
 import type { ClientOverview } from '../blocking/overview';
 import { describeDifference, type Difference } from '../edits/difference';
@@ -8,12 +9,7 @@ const maxNamed = 3;
 
 /** The servers that nothing of ours would stop in one client, with each cause once. */
 export function gapsOf({ notEnforced }: ClientOverview): { names: string; cause: string }[] {
-  const byCause = new Map<string, { name: string }[]>();
-  for (const gap of notEnforced) {
-    const servers = byCause.get(gap.detail ?? '') ?? [];
-    byCause.set(gap.detail ?? '', servers);
-    servers.push(gap);
-  }
+  const byCause = groupBy(notEnforced, ({ detail }) => detail ?? '');
   return Array.from(byCause, ([cause, servers]) => {
     const more = servers.length > maxNamed ? ` and ${servers.length - maxNamed} more` : '';
     return { names: servers.slice(0, maxNamed).map(nameOf).join(', ') + more, cause };

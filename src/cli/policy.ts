@@ -1,4 +1,5 @@
 import { Argument, type Command } from '@commander-js/extra-typings';
+import { uniqueBy } from '../base/collections';
 import { canonicalJson } from '../base/json';
 import type { Machine } from '../base/machine';
 import { holdsSecret, launchMatcher } from '../blocking/matcher';
@@ -41,7 +42,7 @@ export function define(command: Command, context: Context): void {
           throw new UsageError('The helper is "policy copilot --helper", with no folder.');
         const readBy = [policy.client, ...(policy.bindsAgentHost ? [vscodeClient.id] : [])];
         const snapshot = context.scan(folder, { readBy });
-        const servers = snapshot.servers;
+        const { servers, problems } = snapshot;
         const approved = servers
           .filter((server) => readBy.some((id) => server.declaration.clients.includes(id) && mayStart(server, id)))
           .map(({ declaration }) => {
@@ -49,13 +50,11 @@ export function define(command: Command, context: Context): void {
             return { declaration, launch, obstacle: whyNotListed(declaration, launch, policy) };
           });
         const allowed = approved.filter(({ obstacle }) => !obstacle).map(launchMatcher);
-        const distinct = new Map(allowed.map((matcher) => [canonicalJson(matcher), matcher]));
-        print(JSON.stringify(policy.render([...distinct.values()]), null, 2));
+        print(JSON.stringify(policy.render(uniqueBy(allowed, canonicalJson)), null, 2));
         for (const { declaration, obstacle } of approved) {
           if (obstacle) printError(`warning: ${nameOf(declaration)} is left out, because ${obstacle}.`);
         }
         if (approved.length === 0) printError('warning: no server is approved here, so this list lets none start.');
-        const problems = snapshot.problemsOf(servers);
         printProblems(problems);
         if (problems.length > 0) return exitCodes.failed;
         return allowed.length < approved.length ? exitCodes.needsAttention : exitCodes.fine;

@@ -70,14 +70,8 @@ export function describeProtection(server: Server, machine: Machine, inFull: boo
   ];
 }
 
-function sandboxRows({
-  mode,
-  allowedHosts,
-  allowLocalhost,
-  readPaths,
-  writePaths,
-  memoryMb,
-}: Protection): [string, string][] {
+function sandboxRows(protection: Protection): [string, string][] {
+  const { mode, allowedHosts, allowLocalhost, readPaths, writePaths, memoryMb } = protection;
   const memory: [string, string] = ['Memory', `${memoryMb} MB`];
   if (mode === 'limits') return [['Sandbox', 'NONE: it can reach all your files and the network'], memory];
   const hosts = allowedHosts.map((host) =>

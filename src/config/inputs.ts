@@ -1,3 +1,4 @@
+import { groupBy } from '../base/collections';
 import { isArray, isObject, valueAt, type Json } from '../base/json';
 import { referencesIn, type Reference } from './variables';
 
@@ -18,13 +19,7 @@ export function referencesBelow(value: Json | undefined, found: Reference[] = []
 
 /** Indexes a file's `inputs`, and returns a function that gives those an entry reaches, also through one another. */
 export function inputFinder(definitions: Json | undefined): (entry: Json) => Json[] {
-  const byId = new Map<Json | undefined, Json[]>();
-  for (const definition of isArray(definitions) ? definitions : []) {
-    const id = valueAt(definition, ['id']);
-    const sameId = byId.get(id) ?? [];
-    byId.set(id, sameId);
-    sameId.push(definition);
-  }
+  const byId = groupBy(isArray(definitions) ? definitions : [], (definition) => valueAt(definition, ['id']));
   const allIds = [...byId.keys()].filter((id) => typeof id === 'string');
   // With a brace in an id, we might not end its reference where the client does. Such an input counts for all.
   const oddIds = allIds.filter((id) => /[{}]/.test(id));

@@ -1,10 +1,11 @@
 import type { PlatformPath } from 'node:path';
-import { canonicalPath, UnreadableFile } from '../base/files';
+import { kept } from '../base/collections';
+import { canonicalPath, unlessUnreadable, UnreadableFile } from '../base/files';
 import type { Json } from '../base/json';
 import { pathsOf, type Machine } from '../base/machine';
 import { maxEntries, type ListOptions } from './listing';
 import type { Problem, Workspace } from './model';
-import type { Reader } from './reader';
+import { Reader } from './reader';
 import { repositoryOf, type Repository } from './repository';
 import type { Source } from './source';
 
@@ -34,7 +35,7 @@ export class Places {
   constructor(
     readonly machine: Machine,
     readonly workspace: Workspace,
-    readonly reader: Reader,
+    readonly reader = new Reader(),
     { paths = pathsOf(machine), searches = true }: PlacesOptions = {},
   ) {
     this.paths = paths;
@@ -161,12 +162,7 @@ export class Places {
 
   /** As much as can be read of a file that is a source too, and has its problems reported there. */
   peek(file: string): Json | undefined {
-    try {
-      return this.searches ? this.reader.document(file)?.value : undefined;
-    } catch (error) {
-      if (error instanceof UnreadableFile) return undefined;
-      throw error;
-    }
+    return this.searches ? unlessUnreadable(() => this.reader.document(file)?.value) : undefined;
   }
 
   /** A source at `relativePath` in each of `folders`. */
@@ -185,8 +181,7 @@ export class Places {
 
   /** Work that a thousand servers have in common is done once for each look at the disk. */
   once<T>(key: unknown, compute: () => T): T {
-    if (!this.remembered.has(key)) this.remembered.set(key, compute());
-    return this.remembered.get(key) as T;
+    return kept(this.remembered, key, compute) as T;
   }
 
   attempt<T>(read: () => T): T | undefined {

@@ -1,6 +1,6 @@
+import { without } from '../base/collections';
 import { canonicalJson, isArray, isObject, valueAt, type Json, type JsonObject } from '../base/json';
 import { storePath, type Machine } from '../base/machine';
-import { without } from '../base/without';
 import { readLaunch } from './launch';
 import type { Declaration, Discovery, Launch } from './model';
 

@@ -7,6 +7,7 @@ import { fieldsOf, storedField } from '../approval/fields';
 import { recordEvent, type EventKind } from '../approval/history';
 import { storedPin } from '../approval/pins/pin';
 import { emptyRecord, type Approval, type DecisionRecord, type RecordSettings } from '../approval/record';
+import { kept } from '../base/collections';
 import { UserError } from '../base/errors';
 import { doubtfulValuesIn, harmlessProse } from '../launch/harmless';
 import type { ServerFinding } from '../scan/dismissals';
@@ -161,11 +162,8 @@ export class Decisions {
 
   private freshLook(): (shown: Server) => Server | undefined {
     const snapshots = new Map<ScanRequest, Snapshot>();
-    return ({ request, declaration }) => {
-      const snapshot = snapshots.get(request) ?? this.scanner.scan(request);
-      snapshots.set(request, snapshot);
-      return snapshot.server(declaration.id);
-    };
+    return ({ request, declaration }) =>
+      kept(snapshots, request, () => this.scanner.scan(request)).server(declaration.id);
   }
 }
 

@@ -2,6 +2,7 @@ import { isAbout, type Candidate } from '../approval/candidate';
 import { digestOfPins, type StoredPin } from '../approval/pins/pin';
 import type { DecisionRecord, RecordSettings } from '../approval/record';
 import type { Store } from '../approval/store';
+import { groupBy } from '../base/collections';
 import { canonicalPath } from '../base/files';
 import { pathsOf, type Machine } from '../base/machine';
 import type { Declaration } from '../config/model';
@@ -24,10 +25,7 @@ export function precedentsFor(servers: readonly Server[], store: Store): Precede
   const undecided = servers.filter(
     ({ verdict, declaration }) => verdict.status === 'new' && declaration.scope === 'workspace',
   );
-  const byName = new Map<string, DecisionRecord[]>();
-  for (const record of undecided.length > 0 ? store.records() : []) {
-    byName.set(record.subject.name, [...(byName.get(record.subject.name) ?? []), record]);
-  }
+  const byName = groupBy(undecided.length > 0 ? store.records() : [], ({ subject }) => subject.name);
 
   const precedents = new Map<string, Precedent>();
   for (const server of undecided) {

@@ -1,13 +1,15 @@
 import { hash } from 'node:crypto';
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import * as z from 'zod/mini';
 import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
 import { megabyte, readText, unlessMissing } from '../base/files';
-import { isArray, isObject, jsonOrNothing, type Json, type JsonPath } from '../base/json';
+import { isArray, jsonOrNothing, valueAt, type Json, type JsonPath } from '../base/json';
 import { withLock } from '../base/lock';
 import { storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
+import { stored } from '../base/schema';
 import type { EditorTraits } from '../clients/deny-list';
 import type { Workspace } from '../config/model';
 import type { UndoStep } from './config';
@@ -70,29 +72,36 @@ export interface Collision {
   readonly approved: Party;
 }
 
-/** The one record of what we have written outside the store. All windows and commands share it. It holds no secret. */
-export interface Ledger {
+/** A digest covers the whole, so only the outline is checked. */
+const list = <Item>(): z.ZodMiniType<Item[]> => z._default(z.array(z.custom<Item>()), () => []);
+const byKey = <Value>(): z.ZodMiniType<Record<string, Value>> =>
+  z._default(z.record(z.string(), z.custom<Value>()), () => ({}));
+
+const ledgerSchema = stored({
   /** Whether the lists are being kept: set by any sync, cleared by an undo. */
-  isOn: boolean;
+  isOn: z._default(z.boolean(), false),
   /** Whether the user has been told, in an editor, which files that takes. */
-  isReviewed: boolean;
-  lists: LedgerList[];
+  isReviewed: z._default(z.boolean(), false),
+  lists: list<LedgerList>(),
   /** The workspaces that cause an entry, by key. Each is looked at again on every sync. */
-  coverage: Record<string, Viewpoint>;
+  coverage: byKey<Viewpoint>(),
   /** The versions that the user chose to leave off the lists. */
-  lifted: string[];
-  collisions: Collision[];
+  lifted: list<string>(),
+  collisions: list<Collision>(),
   /** The collisions that an editor has told the user about. */
-  announced: string[];
+  announced: list<string>(),
   /** The edits for each protected server, by its id. */
-  wrappings: Record<string, readonly Wrapping[]>;
+  wrappings: byKey<readonly Wrapping[]>(),
   /** The variables under which a protected server's config was found, which a client does not pass on to the launcher. */
-  moved: Record<string, Workspace['moved']>;
+  moved: byKey<Workspace['moved']>(),
   /** The shell start-up files that we added to, and what each took. */
-  shellFiles: Record<string, { readonly created: readonly string[] }>;
+  shellFiles: byKey<{ readonly created: readonly string[] }>(),
   /** Where editors have the extension installed. */
-  extensionFolders: string[];
-}
+  extensionFolders: list<string>(),
+});
+
+/** The one record of what we have written outside the store. All windows and commands share it. It holds no secret. */
+export type Ledger = z.infer<typeof ledgerSchema>;
 
 function ledgerFile(machine: Machine): string {
   return storePath(machine, 'enforcement.json');
@@ -100,27 +109,14 @@ function ledgerFile(machine: Machine): string {
 
 /** A damaged ledger reads as one that lists nothing. What it did list is then found by the marks beside each list. */
 export function readLedger(machine: Machine): Ledger & { readonly isDamaged?: true } {
-  const empty: Ledger = {
-    isOn: false,
-    isReviewed: false,
-    lists: [],
-    coverage: {},
-    lifted: [],
-    collisions: [],
-    announced: [],
-    wrappings: {},
-    moved: {},
-    shellFiles: {},
-    extensionFolders: [],
-  };
   const text = readText(ledgerFile(machine), 256 * megabyte);
-  const stored = text === undefined ? undefined : parse(text);
-  if (stored && stored.version > formatVersion) {
+  const file = jsonOrNothing(text ?? '');
+  if (Number(valueAt(file, ['version'])) > formatVersion)
     throw new UserError(`${ledgerFile(machine)} was written by a newer MCP Latch. Upgrade this one.`);
-  }
-  const isWhole = stored !== undefined && stored.digest === digestOf(stored.ledger);
+  const content = valueAt(file, ['ledger']);
+  const whole = valueAt(file, ['digest']) === digestOf(content) ? ledgerSchema.safeParse(content).data : undefined;
   const damage = text === undefined ? {} : { isOn: true, isDamaged: true as const };
-  const ledger = { ...empty, ...(isWhole ? stored.ledger : damage) };
+  const ledger = whole ?? { ...ledgerSchema.parse({}), ...damage };
   return { ...ledger, wrappings: { ...earlierWrappings(machine), ...ledger.wrappings } };
 }
 
@@ -136,13 +132,6 @@ function earlierWrappings(machine: Machine): Ledger['wrappings'] {
 
 function digestOf(ledger: unknown): string {
   return hash('sha256', JSON.stringify([ledger]));
-}
-
-function parse(text: string): { version: number; digest: unknown; ledger: Partial<Ledger> } | undefined {
-  const stored = jsonOrNothing(text);
-  return isObject(stored) && typeof stored.version === 'number'
-    ? (stored as unknown as ReturnType<typeof parse>)
-    : undefined;
 }
 
 /** Runs `work` while no other process changes the ledger or the lists, and stores what it made of the ledger. */

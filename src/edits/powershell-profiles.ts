@@ -1,3 +1,4 @@
+import { kept } from '../base/collections';
 import type { Machine } from '../base/machine';
 import { askPowerShell, windowsPowerShell } from '../base/powershell';
 import { windowsProgram } from '../base/programs';
@@ -8,9 +9,7 @@ const known = new WeakMap<Machine, string[]>();
 /** The profile of each PowerShell on Windows that would load ours. Asked once, since each takes a second to start. */
 export function windowsProfiles(machine: Machine): string[] {
   const programs = [windowsProgram('pwsh.exe', machine.env), windowsPowerShell()];
-  const files = known.get(machine) ?? programs.flatMap((program) => loadedProfile(program, machine) ?? []);
-  known.set(machine, files);
-  return files;
+  return kept(known, machine, () => programs.flatMap((program) => loadedProfile(program, machine) ?? []));
 }
 
 /**

@@ -5,7 +5,6 @@ import { posixString } from '../base/posix-string';
 import { powerShellString } from '../base/powershell';
 import { heldPrograms } from '../clients';
 import { Places } from '../config/places';
-import { Reader } from '../config/reader';
 import { shellLauncherPath } from '../protection/installation';
 import { removeEmptyFolders, rewriteFile } from './config/file';
 import { lineEndingOf } from './config/layout';
@@ -137,7 +136,7 @@ function requireWorkingOnWindows(machine: Machine, profiles: readonly string[], 
 /** Removes our blocks and nothing else. */
 export function removeFromShells(machine: Machine, unwanted = features): Promise<void> {
   return withLedger(machine, (ledger) => {
-    const places = new Places(machine, { folders: [] }, new Reader());
+    const places = new Places(machine, { folders: [] });
     for (const file of shellFilesInUse(places, ledger, { asksPowerShell: true })) {
       const { created = [] } = ledger.shellFiles[file] ?? {};
       rewriteFile({ file }, (text) => {

@@ -1,10 +1,10 @@
 import { pathsMeantBy } from '../approval/pins/working-folders';
+import { without } from '../base/collections';
 import { UserError } from '../base/errors';
 import { canonicalPath, isWithin } from '../base/files';
 import { canonicalJson, isArray, isObject, type Json, type JsonObject, type JsonPath } from '../base/json';
 import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
-import { without } from '../base/without';
 import type { Declaration } from '../config/model';
 import type { Places } from '../config/places';
 import { overrideEntry, unwrapEntry, wrapEntry } from '../config/wrapper';

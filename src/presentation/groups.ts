@@ -1,4 +1,5 @@
 import { worstFirst, type Finding } from '../audit/finding';
+import { groupBy } from '../base/collections';
 import { isOfProject } from '../config/model';
 import { needsDecision, versionKey, type Server } from '../scan/server';
 
@@ -6,12 +7,7 @@ import { needsDecision, versionKey, type Server } from '../scan/server';
 export type Group = readonly [Server, ...Server[]];
 
 export function groupsOf(servers: readonly Server[]): Group[] {
-  const byLikeness = new Map<string, [Server, ...Server[]]>();
-  for (const server of servers) {
-    const key = likenessOf(server);
-    if (!byLikeness.get(key)?.push(server)) byLikeness.set(key, [server]);
-  }
-  return [...byLikeness.values()];
+  return [...groupBy(servers, likenessOf).values()];
 }
 
 /** Equal only where one review can tell the truth about both: what runs, where, and what it is compared with. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { Writable } from 'node:stream';
 import type { ToolPins } from '../approval/protection';
+import { uniqueBy } from '../base/collections';
 import { messageOf, UserError } from '../base/errors';
 import { canonicalPath, isWithin } from '../base/files';
 import { canonicalJson, type JsonObject } from '../base/json';
@@ -76,7 +77,7 @@ export async function trialStart(
 }
 
 function distinct(tools: readonly JsonObject[]): JsonObject[] {
-  return [...new Map(tools.map((tool) => [canonicalJson(tool), tool])).values()];
+  return uniqueBy(tools, canonicalJson);
 }
 
 /** The most common cause: the server is told to work in a folder that it was not given. */

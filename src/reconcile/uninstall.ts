@@ -8,7 +8,6 @@ import { unregister } from '../blocking/agent-host/registration';
 import { undoLists } from '../blocking/deny-lists/sync';
 import { editorUserFolders } from '../config/editor-folders';
 import { Places } from '../config/places';
-import { Reader } from '../config/reader';
 import { readLedger, withLedger } from '../edits/ledger';
 import { removeFromShells } from '../edits/shell';
 import { undoWrapping } from '../edits/wrapping';
@@ -48,7 +47,7 @@ export async function uninstall(machine: Machine, extensionPath: string): Promis
   if (!isLast) return failures;
 
   // An editor's note may have been deleted with the store.
-  for (const folder of editorUserFolders(new Places(machine, { folders: [] }, new Reader())))
+  for (const folder of editorUserFolders(new Places(machine, { folders: [] })))
     await attempt(() => unregister(join(folder, 'settings.json')));
   const isRegistered = failures.length > 0;
   await attempt(async () => failures.push(...(await undoLists(machine)).flatMap(({ fault }) => fault ?? [])));
@@ -67,7 +66,7 @@ export async function uninstall(machine: Machine, extensionPath: string): Promis
 /** Restores every entry that we wrapped, in any project. Returns what failed. */
 export function unwrapAll(machine: Machine): Promise<string[]> {
   return withLedger(machine, (ledger) => {
-    const { declarations } = discover(new Places(machine, { folders: [] }, new Reader()));
+    const { declarations } = discover(new Places(machine, { folders: [] }));
     const wrapped = declarations.filter(({ wrapperId }) => wrapperId !== undefined);
     return [...new Set([...Object.keys(ledger.wrappings), ...wrapped.map(({ id }) => id)])].flatMap((id) => {
       try {

@@ -1,6 +1,7 @@
+import { uniqueBy } from '../base/collections';
 import { clients } from '../clients';
 import { FileDeclarations, type Reading } from '../config/declarations';
-import type { ClientId, ConfigFile, Declaration, Discovery, Problem } from '../config/model';
+import type { ClientId, ConfigFile, Declaration, Discovery } from '../config/model';
 import { Places } from '../config/places';
 import { foldOverrides } from '../config/wrapper';
 import { windowsSide } from '../config/wsl';
@@ -47,7 +48,7 @@ export function discover(places: Places, { workspaceOnly, readBy, readings = [] 
   if (workspaceOnly) for (const alteration of alterations.splice(0)) declarations.push(alteration);
   // A settings file or a manifest can be read more than once, for its servers and for where others are.
   const all = [...places.problems, ...found.flatMap((ofFile) => ofFile.problems)];
-  const problems: Problem[] = [...new Map(all.map((problem) => [JSON.stringify(problem), problem])).values()];
+  const problems = uniqueBy(all, (problem) => JSON.stringify(problem));
   const { machine, workspace } = places;
   return {
     machine,

@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, parse, sep } from 'node:path';
+import { kept } from '../base/collections';
 
 const maxLinks = 40;
 
@@ -62,9 +63,7 @@ export class Routes {
   }
 
   private interestIn(folder: string): Interest {
-    const interest: Interest = this.folders.get(folder) ?? { entries: new Map(), patterns: [] };
-    this.folders.set(folder, interest);
-    return interest;
+    return kept(this.folders, folder, () => ({ entries: new Map(), patterns: [] }));
   }
 }
 

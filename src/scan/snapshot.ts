@@ -5,6 +5,7 @@ import { noPins, pinsOf } from '../approval/pins';
 import type { Store, Stored } from '../approval/store';
 import { auditFiles, auditServer } from '../audit/audit';
 import type { Finding } from '../audit/finding';
+import { uniqueBy } from '../base/collections';
 import { messageOf } from '../base/errors';
 import { UnreadableFile } from '../base/files';
 import { clientsOf } from '../clients';
@@ -55,7 +56,7 @@ export class Snapshot {
   /** What could not be read of the configs, and of these servers' pins and records. Each thing stands once. */
   problemsOf(servers: readonly Server[]): Problem[] {
     const all = [...this.discovery.problems, ...servers.flatMap(({ problem }) => problem ?? [])];
-    return [...new Map(all.map((one) => [`${one.file}:${one.line} ${one.message}`, one])).values()];
+    return uniqueBy(all, ({ file, line, message }) => `${file}:${line} ${message}`);
   }
 
   /** The files and folders that the verdicts rest on, pins included. */

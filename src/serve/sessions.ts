@@ -1,6 +1,7 @@
 import type { Writable } from 'node:stream';
 import { isDeepStrictEqual } from 'node:util';
 import { recordEvent } from '../approval/history';
+import { kept } from '../base/collections';
 import { messageOf, UserError } from '../base/errors';
 import { visible } from '../base/visible';
 import { redactText } from '../launch/secrets';
@@ -45,10 +46,8 @@ export class Sessions {
 
   notifierOf({ declaration: { id, name, file } }: Offer): Notify {
     const { machine } = this.offers.scanner;
-    const notify =
-      this.notifiers.get(id) ?? noticeRecorder({ machine, id, name, file }, (line) => this.log.write(`${line}\n`));
-    this.notifiers.set(id, notify);
-    return notify;
+    const print = (line: string): unknown => this.log.write(`${line}\n`);
+    return kept(this.notifiers, id, () => noticeRecorder({ machine, id, name, file }, print));
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { groupBy } from '../../base/collections';
 import { megabyte, UnreadableFile } from '../../base/files';
 import { isObject } from '../../base/json';
 import { listOf, optionalFlag, optionalText, stored, text } from '../../base/schema';
@@ -59,9 +60,7 @@ function parseExport(json: string): Export | string {
     const signed = value as unknown as Signed<unknown>;
     if (!isIntact('export', signed)) return 'it was edited after it was signed; export it again';
     const { servers, exportedAt, expiresAt } = contentSchema.parse(signed.content);
-    const byNameDigest = new Map<string, SharedDecision[]>();
-    for (const server of servers)
-      byNameDigest.set(server.nameDigest, [...(byNameDigest.get(server.nameDigest) ?? []), server]);
+    const byNameDigest = groupBy(servers, ({ nameDigest }) => nameDigest);
     return { approver: signed.approver, exportedAt, expiresAt, byNameDigest };
   } catch {
     return 'not an export of MCP Latch approvals, or a damaged one';

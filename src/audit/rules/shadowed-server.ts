@@ -1,3 +1,4 @@
+import { groupBy, kept } from '../../base/collections';
 import { canonicalJson } from '../../base/json';
 import { clientLabels } from '../../clients';
 import type { Declaration, Discovery } from '../../config/model';
@@ -22,12 +23,8 @@ export const shadowedServer: Rule = {
 };
 
 function usersServersByName(discovery: Discovery): Map<string, Declaration[]> {
-  let byName = usersServers.get(discovery);
-  if (byName) return byName;
-  usersServers.set(discovery, (byName = new Map<string, Declaration[]>()));
-  for (const own of discovery.declarations)
-    if (own.scope === 'user') byName.set(own.name, [...(byName.get(own.name) ?? []), own]);
-  return byName;
+  const own = (): Declaration[] => discovery.declarations.filter(({ scope }) => scope === 'user');
+  return kept(usersServers, discovery, () => groupBy(own(), ({ name }) => name));
 }
 
 function launchOf({ launch: { command, args, url, env } }: Declaration): string {

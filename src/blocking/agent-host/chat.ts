@@ -1,10 +1,10 @@
 // Which servers a chat in the agent host may not have.
+import { uniqueBy } from '../../base/collections';
 import { canonicalPath, isWithin } from '../../base/files';
 import { copilotCli } from '../../clients/copilot-cli';
 import { vscodeClient } from '../../clients/vscode';
 import type { ClientId, Declaration, Workspace } from '../../config/model';
 import { Places } from '../../config/places';
-import { Reader } from '../../config/reader';
 import { agentHost, whyHeld } from '../../scan/may-start';
 import type { Scanner } from '../../scan/scanner';
 import { isPending, type Server } from '../../scan/server';
@@ -53,7 +53,7 @@ export function whyHeldInChat(
 export function ruleOnChat(scanner: Scanner, folder: string, editor?: EditorNote): ChatRuling {
   const clients = clientsInChat(editor?.clients);
   const own = { ...editor?.workspace, folders: [canonicalPath(folder)] };
-  const windows = windowsOf(new Places(scanner.machine, own, new Reader()));
+  const windows = windowsOf(new Places(scanner.machine, own));
   const workspaces = windows.map(({ workspace }) => workspace);
   const isOpen = workspaces.some(({ folders }) => folders.map(canonicalPath).includes(canonicalPath(folder)));
   const open = [...workspaces, ...(isOpen ? [] : [own])].map((workspace) =>
@@ -65,7 +65,7 @@ export function ruleOnChat(scanner: Scanner, folder: string, editor?: EditorNote
   const unread = open.map((snapshot) => unreadServers(snapshot, clients));
   const unbounded = unread.find((found) => found.unbounded !== undefined)?.unbounded;
   return {
-    held: [...new Map(held.map((found) => [found.server.declaration.id, found])).values()],
+    held: uniqueBy(held, ({ server }) => server.declaration.id),
     names: [...held.map(({ server }) => server.declaration.name), ...unread.flatMap(({ names }) => names)],
     closedBy: unbounded === undefined ? undefined : `${unbounded} cannot be read`,
     windows,

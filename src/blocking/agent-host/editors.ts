@@ -1,8 +1,8 @@
 // The runtime tells its helper only the chat's folder, and passes on hardly any variable. Editors note the rest here.
 import { readdirSync, rmSync } from 'node:fs';
 import { digest } from '../../base/digest';
-import { megabyte, readText, unlessMissing, UnreadableFile } from '../../base/files';
-import { isObject } from '../../base/json';
+import { megabyte, readText, unlessMissing, unlessUnreadable } from '../../base/files';
+import { isObject, jsonOrNothing } from '../../base/json';
 import { hasEnded } from '../../base/leftovers';
 import { storePath, type Machine } from '../../base/machine';
 import { writePrivateFile } from '../../base/private-file';
@@ -107,11 +107,6 @@ function write(file: string, note: object): void {
 
 /** A damaged note counts as none. Its editor writes it again. */
 function read(file: string): unknown {
-  try {
-    const note: unknown = JSON.parse(readText(file, megabyte) ?? 'null');
-    return isObject(note) ? note : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError || error instanceof UnreadableFile) return undefined;
-    throw error;
-  }
+  const note = jsonOrNothing(unlessUnreadable(() => readText(file, megabyte)) ?? '');
+  return isObject(note) ? note : undefined;
 }

@@ -1,6 +1,6 @@
 // Our helper in VS Code's user settings.
 import { existsSync } from 'node:fs';
-import { UnreadableFile } from '../../base/files';
+import { unlessUnreadable } from '../../base/files';
 import { valueAt, type Json } from '../../base/json';
 import type { Machine } from '../../base/machine';
 import { systemProgram } from '../../base/programs';
@@ -37,12 +37,7 @@ export function isOwnHelper(value: Json | undefined): boolean {
 
 /** As much of a broken file as can be read, which is what VS Code applies too. */
 export function settingOnDisk(settingsFile: string, key: string): Json | undefined {
-  try {
-    return valueAt(new Reader().document(settingsFile)?.value, [key]);
-  } catch (error) {
-    if (error instanceof UnreadableFile) return undefined;
-    throw error;
-  }
+  return valueAt(unlessUnreadable(() => new Reader().document(settingsFile))?.value, [key]);
 }
 
 /** For those who cannot ask a running editor. Undefined if no editor on this machine gives its agent host a helper. */

@@ -1,5 +1,5 @@
 import { createScanner } from 'jsonc-parser';
-import { megabyte, readBytes, UnreadableFile } from '../../base/files';
+import { megabyte, readBytes, unlessUnreadable } from '../../base/files';
 import { clientWithId } from '../../clients';
 import type { ClientId } from '../../config/model';
 import type { Snapshot } from '../../scan/snapshot';
@@ -31,15 +31,9 @@ export function unreadServers({ discovery, places, declarations }: Snapshot, cli
 }
 
 function keysIn(file: string): Set<string> | undefined {
-  let text: string;
-  try {
-    text = readBytes(file, maxBytes)?.toString() ?? '';
-  } catch (error) {
-    if (error instanceof UnreadableFile) return undefined;
-    throw error;
-  }
+  const text = unlessUnreadable(() => readBytes(file, maxBytes)?.toString() ?? '');
   // Parsers differ on whether these end a comment.
-  if (/[\u2028\u2029]/.test(text)) return undefined;
+  if (text === undefined || /[\u2028\u2029]/.test(text)) return undefined;
   const [scanner, keys] = [createScanner(text, true), new Set<string>()];
   let key = '';
   for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {

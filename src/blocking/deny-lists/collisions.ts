@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { uniqueBy } from '../../base/collections';
 import { digest } from '../../base/digest';
 import type { ClientList } from '../../clients';
 import { listedName } from '../../clients/deny-list';
@@ -63,7 +64,7 @@ export function collisionKey({ blocked, approved }: Collision): string {
 }
 
 export function distinctCollisions(collisions: readonly Collision[]): Collision[] {
-  return [...new Map(collisions.map((collision) => [collisionKey(collision), collision])).values()];
+  return uniqueBy(collisions, collisionKey);
 }
 
 /** `show` makes untrusted text fit for where the sentence goes. */

@@ -1,3 +1,4 @@
+import { kept } from '../../base/collections';
 import { digest } from '../../base/digest';
 import { canonicalPath } from '../../base/files';
 import type { Json } from '../../base/json';
@@ -64,9 +65,7 @@ export class Planner {
     const wanted = new Map<string, WantedEntry>();
     for (const [seenIn, viewpoint] of Object.entries(this.ledger.coverage)) {
       for (const [listed, cause] of [...this.declared(list, viewpoint), ...this.unreadable(list, file, viewpoint)]) {
-        const key = keyOf(listed);
-        const entry = wanted.get(key) ?? { causes: [] };
-        wanted.set(key, entry);
+        const entry = kept(wanted, keyOf(listed), () => ({ causes: [] }));
         entry.value ??= listed.value;
         entry.causes.push({ ...cause, name: redactText(cause.name), seenIn });
       }

@@ -3,7 +3,6 @@ import type { Machine } from '../../base/machine';
 import { allLists, editorList, fileLists } from '../../clients';
 import type { Workspace } from '../../config/model';
 import { Places } from '../../config/places';
-import { Reader } from '../../config/reader';
 import { withLedger, type Collision, type Ledger, type Viewpoint } from '../../edits/ledger';
 import type { Scanner } from '../../scan/scanner';
 import { Snapshots } from '../snapshots';
@@ -46,7 +45,7 @@ export async function reconcileLists(
   for (const viewpoint of [withoutFolders(current), current]) ledger.coverage[viewpointKey(viewpoint)] = viewpoint;
 
   const planner = new Planner(snapshots, ledger);
-  const placesOf = (viewpoint: Viewpoint): Places => new Places(scanner.machine, viewpoint.workspace, new Reader());
+  const placesOf = (viewpoint: Viewpoint): Places => new Places(scanner.machine, viewpoint.workspace);
   const lists: ListOutcome[] = [];
   for (const list of allLists) {
     if (list.isEditorSetting ? !setting : files === 'leave') continue;
@@ -86,7 +85,7 @@ export async function reconcileLists(
 export function undoLists(machine: Machine, ofEditor?: ListWriter): Promise<ListOutcome[]> {
   return withLedger(machine, async (ledger, save) => {
     const outcomes: ListOutcome[] = [];
-    recoverLists(ledger, allLists, new Places(machine, { folders: [] }, new Reader()));
+    recoverLists(ledger, allLists, new Places(machine, { folders: [] }));
     for (const key of ledger.lists) {
       const record = recordOf(ledger, key, key.file);
       const writer = (record.id === editorList.id ? ofEditor : undefined) ?? fileWriter(record);
@@ -100,7 +99,7 @@ export function undoLists(machine: Machine, ofEditor?: ListWriter): Promise<List
 
 /** Takes our entries off one list in an editor's settings. Returns whether the list itself was our doing. */
 export function undoList(machine: Machine, id: string, workspace: Workspace, writer: ListWriter): Promise<boolean> {
-  const file = editorList.file(new Places(machine, workspace, new Reader()));
+  const file = editorList.file(new Places(machine, workspace));
   return withLedger(machine, async (ledger, save) => {
     const record = ledger.lists.find((list) => list.id === id && list.file === file);
     if (!record) return false;

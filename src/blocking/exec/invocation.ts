@@ -6,7 +6,6 @@ import { FileDeclarations } from '../../config/declarations';
 import { parseDocument } from '../../config/formats';
 import type { Problem } from '../../config/model';
 import { Places } from '../../config/places';
-import { Reader } from '../../config/reader';
 import { whyHeld } from '../../scan/may-start';
 import type { Scanner } from '../../scan/scanner';
 import type { Server } from '../../scan/server';
@@ -66,7 +65,7 @@ export class Invocation {
   load(scanner: Scanner, folders: readonly string[] = [this.folder]): RunVerdicts {
     const { client, args } = this;
     const workspace = { folders };
-    const places = new Places(scanner.machine, workspace, new Reader());
+    const places = new Places(scanner.machine, workspace);
     const sources = client?.terminal?.sources?.(args, places) ?? [];
     const readings = sources.map((source) => ({ client: client?.id, source }));
     const inline = readings.flatMap((reading) => {

@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import { inert, visible } from '../../base/visible';
 import { editorList, fileLists, heldPrograms } from '../../clients';
 import { Places } from '../../config/places';
-import { Reader } from '../../config/reader';
 import { withLedger } from '../../edits/ledger';
 import { addToShells, hasShellFeature, removeFromShells, shellProfiles, type ShellFeature } from '../../edits/shell';
 import { installLauncher } from '../../protection/installation';
@@ -11,7 +10,7 @@ import type { SetupChoice } from '../panel/views';
 import { hasServerLists, keepsLists, setKeepsLists } from './traits';
 
 function placesOf(latch: Latch): Places {
-  return new Places(latch.machine, latch.workspace(), new Reader());
+  return new Places(latch.machine, latch.workspace());
 }
 
 /** The last step of the first review. Each choice names the files that it edits. */

@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
+import { kept } from '../../base/collections';
 import { messageOf } from '../../base/errors';
 import { pathOnlyLookup, windowsProgram } from '../../base/programs';
 import { inert } from '../../base/visible';
@@ -60,9 +61,7 @@ export class Gate implements Interceptor {
   async fetch(url: string, init: RequestInit, attempt: HttpAttempt, send: typeof fetch): Promise<Response> {
     const closed = init.signal ?? new AbortController().signal;
     if (this.isProbe?.(attempt)) return new Response(null, { status: 202 });
-    const connection = this.connections.get(closed) ?? this.connect(attempt, closed, send);
-    this.connections.set(closed, connection);
-    return (await connection)(url, init);
+    return (await kept(this.connections, closed, () => this.connect(attempt, closed, send)))(url, init);
   }
 
   /** Gives the way to send all requests of one connection. They are aborted when the approval is revoked. */

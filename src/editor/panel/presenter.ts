@@ -1,5 +1,6 @@
 import type { Store } from '../../approval/store';
 import { isAtLeast } from '../../audit/finding';
+import { kept, uniqueBy } from '../../base/collections';
 import { visible } from '../../base/visible';
 import { clientLabels } from '../../clients';
 import { precedentsFor, type Precedents } from '../../decisions/reuse';
@@ -38,11 +39,8 @@ export class Presenter {
   }
 
   /** A path from the open folder or from the home folder, where it is inside one. */
-  readonly labelOf = (file: string): string => {
-    const label = this.labels.get(file) ?? visible(shortPath(file, this.snapshot.discovery));
-    this.labels.set(file, label);
-    return label;
-  };
+  readonly labelOf = (file: string): string =>
+    kept(this.labels, file, () => visible(shortPath(file, this.snapshot.discovery)));
 
   groupWith(id: string): Group | undefined {
     return this.groups.find((group) => group.some(({ declaration }) => declaration.id === id));
@@ -62,7 +60,7 @@ export class Presenter {
 
   enforcementOf(group: Group): EnforcementRow[] {
     const rows = group.flatMap((server) => this.rowsOf(server));
-    return [...new Map(rows.map((row) => [`${row.client} ${row.how} ${row.blocks}`, row])).values()];
+    return uniqueBy(rows, (row) => `${row.client} ${row.how} ${row.blocks}`);
   }
 
   private rowsOf(server: Server): readonly EnforcementRow[] {

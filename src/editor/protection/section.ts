@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { defaultProtection, type Protection } from '../../approval/protection';
+import { kept } from '../../base/collections';
 import { messageOf } from '../../base/errors';
 import { inert, visible } from '../../base/visible';
 import { referencesBelow } from '../../config/inputs';
@@ -145,10 +146,7 @@ export class ProtectionSection {
   }
 
   private localOf({ declaration, fingerprint }: Server): Local {
-    const key = declaration.id + fingerprint;
-    const local = this.locals.get(key) ?? {};
-    this.locals.set(key, local);
-    return local;
+    return kept(this.locals, declaration.id + fingerprint, () => ({}));
   }
 }
 

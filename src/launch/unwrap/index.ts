@@ -1,3 +1,4 @@
+import { kept } from '../../base/collections';
 import type { Launch } from '../../config/model';
 import { containerEngines, readContainer, type Container } from './containers';
 import { innerOf } from './launchers';
@@ -150,9 +151,7 @@ const unwrapped = new WeakMap<Launch, Unwrapped>();
 
 /** Pins and rules both ask, so the answer is kept. */
 export function unwrap(launch: Launch): Unwrapped {
-  let result = unwrapped.get(launch);
-  if (!result) unwrapped.set(launch, (result = new Unwrapped(launch)));
-  return result;
+  return kept(unwrapped, launch, () => new Unwrapped(launch));
 }
 
 /** The real programs that a launch starts on this machine: `node` for `sudo bash -c "node x.js"`. */

@@ -1,3 +1,4 @@
+import { kept } from '../../base/collections';
 import { pathsOf } from '../../base/machine';
 import { visible } from '../../base/visible';
 import { redactText } from '../../launch/secrets';
@@ -60,9 +61,7 @@ export class Sanitizer {
 
   /** A brief names each server, host and file many times. */
   private plain(text: string): string {
-    let result = this.known.get(text);
-    if (result === undefined) this.known.set(text, (result = this.sanitized(text)));
-    return result;
+    return kept(this.known, text, () => this.sanitized(text));
   }
 
   private sanitized(text: string): string {

@@ -17,7 +17,7 @@ export function compileCheckout(destination: string) {
     symlinkSync(join(root, name), join(destination, name));
   buildSync({
     absWorkingDir: destination,
-    entryPoints: ['src/**/*.ts', 'test/**/*.ts'],
+    entryPoints: ['src/**/*.ts', 'webview/**/*.ts', 'test/**/*.ts'],
     outdir: '.',
     outbase: '.',
     format: 'cjs',
