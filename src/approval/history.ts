@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync } from 'node:fs';
 import type * as z from 'zod/mini';
+import { unlessFailing } from '../base/errors';
 import { megabyte, readBytes, statOf } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
 import { optionalText, stored, text, word } from '../base/schema';
@@ -71,9 +72,5 @@ export function readHistory(machine: Machine): HistoryEvent[] {
 }
 
 function parseEvent(line: string): HistoryEvent[] {
-  try {
-    return [eventSchema.parse(JSON.parse(line))];
-  } catch {
-    return [];
-  }
+  return unlessFailing([], () => [eventSchema.parse(JSON.parse(line))]);
 }

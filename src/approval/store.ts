@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { messageOf, UserError } from '../base/errors';
+import { messageOf, unlessFailing, UserError } from '../base/errors';
 import { megabyte, readText, unlessMissing, UnreadableFile } from '../base/files';
 import { withLock } from '../base/lock';
 import { pathsOf, storePath, type Machine } from '../base/machine';
@@ -142,13 +142,10 @@ export class Store {
   }
 
   private unmaskedRecord(id: string): Signed<DecisionRecord> | undefined {
-    try {
-      const text = this.unmaskedText(id);
-      return text === undefined ? undefined : this.verifier.record(id, text);
-    } catch {
-      // A damaged record is reported where its server is decided.
-      return undefined;
-    }
+    const read = (text = this.unmaskedText(id)): Signed<DecisionRecord> | undefined =>
+      text === undefined ? undefined : this.verifier.record(id, text);
+    // A damaged record is reported where its server is decided.
+    return unlessFailing(undefined, read);
   }
 
   private unmaskedText(id: string): string | undefined {

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
-import { codeOf, messageOf, UserError } from './errors';
+import { codeOf, messageOf, unlessFailing, UserError } from './errors';
 
 export const megabyte = 1024 * 1024;
 
@@ -79,11 +79,7 @@ function kindOf(stats: Stats): string {
 
 /** The one spelling of a path: links resolved, and the case that the disk holds. */
 export function canonicalPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
+  return unlessFailing(path, () => realpathSync.native(path));
 }
 
 export function isWithin(path: string, folder: string): boolean {

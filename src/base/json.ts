@@ -1,3 +1,5 @@
+import { unlessFailing } from './errors';
+
 export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
 export interface JsonObject {
   readonly [key: string]: Json | undefined;
@@ -42,9 +44,5 @@ export function forEachLeaf(value: Json, visit: (leaf: Json, path: JsonPath) => 
 }
 
 export function jsonOrNothing(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
+  return unlessFailing(undefined, () => JSON.parse(text) as Json);
 }

@@ -1,6 +1,7 @@
 // Windows looks for a bare program name in the working folder first, and that is often a repository.
 import { lstatSync } from 'node:fs';
 import { win32 } from 'node:path';
+import { unlessFailing } from './errors';
 import type { Machine } from './machine';
 
 type Environment = Machine['env'];
@@ -55,9 +56,5 @@ function variable(env: Environment, name: string): string | undefined {
 
 /** The link is not followed, since that fails for an app execution alias such as `python.exe`. */
 function isPresent(file: string): boolean {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false })?.isDirectory() === false;
-  } catch {
-    return false;
-  }
+  return unlessFailing(false, () => lstatSync(file, { throwIfNoEntry: false })?.isDirectory() === false);
 }

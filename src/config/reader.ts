@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { unlessFailing } from '../base/errors';
 import { megabyte, readBytes, readText, UnreadableFile, withoutByteOrderMark } from '../base/files';
 import type { Json } from '../base/json';
 import type { Document } from './document';
@@ -90,11 +91,7 @@ export class Reader {
 
   /** Whether a new look would find the same. */
   isCurrent(): boolean {
-    try {
-      return this.checks.every((check) => check());
-    } catch {
-      return false;
-    }
+    return unlessFailing(false, () => this.checks.every((check) => check()));
   }
 
   private kindOf(path: string): ReturnType<typeof kindOf> {

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { Approvers } from '../approval/approvers/approvers';
 import { Store } from '../approval/store';
-import { messageOf } from '../base/errors';
+import { messageOf, unlessFailing } from '../base/errors';
 import { canonicalJson } from '../base/json';
 import { thisMachine } from '../base/machine';
 import { inert, visible } from '../base/visible';
@@ -56,11 +56,7 @@ export class Latch {
 
   /** Whether this editor may decide and write deny lists. On an empty store it may: its first decision pins it. */
   get isPaired(): boolean {
-    try {
-      return this.approvers.pairing() !== 'unpaired';
-    } catch {
-      return false;
-    }
+    return unlessFailing(false, () => this.approvers.pairing() !== 'unpaired');
   }
 
   /** Offers pairing if it is needed, and returns whether this editor may decide. */

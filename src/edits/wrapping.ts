@@ -1,6 +1,6 @@
 import { pathsMeantBy } from '../approval/pins/working-folders';
 import { without } from '../base/collections';
-import { UserError } from '../base/errors';
+import { unlessFailing, UserError } from '../base/errors';
 import { canonicalPath, isWithin } from '../base/files';
 import { canonicalJson, isArray, isObject, type Json, type JsonObject, type JsonPath } from '../base/json';
 import type { Machine } from '../base/machine';
@@ -159,9 +159,5 @@ function isSame(first: Json | undefined, second: Json | undefined): boolean {
 }
 
 function succeeds(attempt: () => unknown): boolean {
-  try {
-    return attempt() !== false;
-  } catch {
-    return false;
-  }
+  return unlessFailing(false, () => attempt() !== false);
 }

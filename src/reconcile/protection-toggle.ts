@@ -152,22 +152,13 @@ function unreachable(error: unknown): never {
   throw new UserError(`The server could not be reached, so nothing was changed: ${visible(redactText(cause))}`);
 }
 
-function summaryOf({
-  mode,
-  allowedHosts,
-  allowLocalhost,
-  readPaths,
-  writePaths,
-  memoryMb,
-  timeoutSeconds,
-  maxCallsPerMinute,
-  offer,
-}: Protection): string {
+function summaryOf(protection: Protection): string {
+  const { mode, memoryMb, timeoutSeconds, maxCallsPerMinute, allowedHosts, readPaths, writePaths } = protection;
   return [
     mode,
     `${memoryMb} MB, ${timeoutSeconds} s, ${maxCallsPerMinute} calls`,
-    ...(offer ? ['offered'] : []),
-    ...(allowLocalhost ? ['localhost'] : []),
+    ...(protection.offer ? ['offered'] : []),
+    ...(protection.allowLocalhost ? ['localhost'] : []),
     ...allowedHosts,
     ...writePaths.map((path) => `write ${path}`),
     ...readPaths.map((path) => `read ${path}`),

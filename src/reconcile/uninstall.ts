@@ -1,5 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { groupBy } from '../base/collections';
 import { messageOf } from '../base/errors';
 import { canonicalPath, megabyte, readText, unlessMissing } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
@@ -67,15 +68,11 @@ export async function uninstall(machine: Machine, extensionPath: string): Promis
 export function unwrapAll(machine: Machine): Promise<string[]> {
   return withLedger(machine, (ledger) => {
     const { declarations } = discover(new Places(machine, { folders: [] }));
-    const wrapped = declarations.filter(({ wrapperId }) => wrapperId !== undefined);
-    return [...new Set([...Object.keys(ledger.wrappings), ...wrapped.map(({ id }) => id)])].flatMap((id) => {
+    const found = declarations.filter(({ wrapperId }) => wrapperId !== undefined);
+    const wrapped = groupBy(found, ({ id }) => id);
+    return [...new Set([...Object.keys(ledger.wrappings), ...wrapped.keys()])].flatMap((id) => {
       try {
-        undoWrapping(
-          id,
-          wrapped.filter((declaration) => declaration.id === id),
-          machine,
-          ledger,
-        );
+        undoWrapping(id, wrapped.get(id) ?? [], machine, ledger);
         return [];
       } catch (error) {
         return messageOf(error);

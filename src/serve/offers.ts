@@ -5,6 +5,7 @@ import type { Workspace } from '../config/model';
 import { Reader } from '../config/reader';
 import { protectedServer } from '../protection/resolve';
 import type { ProtectedServer } from '../protection/server';
+import { latestSnapshot } from '../scan/latest';
 import type { Scanner } from '../scan/scanner';
 import type { Server } from '../scan/server';
 import type { Snapshot } from '../scan/snapshot';
@@ -18,13 +19,18 @@ export interface Offer extends Pick<Server, 'declaration' | 'verdict'> {
 
 /** What the configs and the store offer at this moment. No verdict is ever kept. */
 export class Offers {
-  private latest?: Snapshot;
+  private readonly current: () => Snapshot;
   private shortlist?: { readonly snapshot: Snapshot; readonly storeLook: Reader; readonly ids: ReadonlySet<string> };
 
   constructor(
     readonly scanner: Scanner,
-    private readonly workspace: Workspace,
-  ) {}
+    workspace: Workspace,
+  ) {
+    this.current = latestSnapshot(
+      () => scanner,
+      () => ({ workspace }),
+    );
+  }
 
   /** With those that are held for review, so that editing a strict server's config cannot lift its limits. */
   all(): Offer[] {
@@ -47,16 +53,11 @@ export class Offers {
   /** Decides anew. Throws a `UserError` unless the server is still approved, protected and offered. */
   require({ id, name }: Pick<ProtectedServer, 'id' | 'name'>): ProtectedServer {
     const snapshot = this.current();
-    const declaration = snapshot.declarations.find((candidate) => candidate.id === id);
-    if (!declaration) throw new UserError(`"${visible(name)}" is no longer declared in a config that can be read.`);
-    const server = protectedServer(snapshot.assess(declaration), snapshot.places);
+    const found = snapshot.server(id);
+    if (!found) throw new UserError(`"${visible(name)}" is no longer declared in a config that can be read.`);
+    const server = protectedServer(found, snapshot.places);
     if (!server.protection.offer) throw new UserError(`The user no longer offers "${visible(name)}" to programs.`);
     return server;
-  }
-
-  private current(): Snapshot {
-    if (!this.latest?.isCurrent()) this.latest = this.scanner.scan({ workspace: this.workspace });
-    return this.latest;
   }
 
   /** Spares reading every server's record for each program. Records are replaced by renaming, which shows in the folder. */
@@ -71,12 +72,9 @@ export class Offers {
       const { record, fault, refusal } = read(id);
       return record?.protection?.offer === true || (fault ?? refusal) !== undefined;
     };
-    this.shortlist = {
-      snapshot,
-      storeLook,
-      ids: new Set(snapshot.declarations.map(({ id }) => id).filter(mayBeOffered)),
-    };
-    return this.shortlist.ids;
+    const ids = new Set(snapshot.declarations.map(({ id }) => id).filter(mayBeOffered));
+    this.shortlist = { snapshot, storeLook, ids };
+    return ids;
   }
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { unlessFailing } from '../../base/errors';
 import { megabyte, readText, UnreadableFile, withoutByteOrderMark } from '../../base/files';
 import { storePath, type Machine } from '../../base/machine';
 import { writePrivateFile } from '../../base/private-file';
@@ -49,9 +50,5 @@ export function describeApprover({ label, keys }: Pick<Approver, 'label' | 'keys
 }
 
 function parseRoster(read: () => string): z.infer<typeof rosterSchema> | undefined {
-  try {
-    return rosterSchema.parse(JSON.parse(withoutByteOrderMark(read())));
-  } catch {
-    return undefined;
-  }
+  return unlessFailing(undefined, () => rosterSchema.parse(JSON.parse(withoutByteOrderMark(read()))));
 }

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { UserError } from '../../base/errors';
-import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../base/json';
+import { isArray, isObject, jsonOrNothing, valueAt, type Json, type JsonObject } from '../../base/json';
 import type { Machine } from '../../base/machine';
 import { windowsProgram } from '../../base/programs';
 import { expandHome } from '../../config/workspace';
@@ -54,12 +54,8 @@ export async function askHelper(
 }
 
 function settingsIn(text: string): JsonObject {
-  let answer: Json;
-  try {
-    answer = JSON.parse(text) as Json;
-  } catch {
-    throw new UserError('its answer is not JSON');
-  }
+  const answer = jsonOrNothing(text);
+  if (answer === undefined) throw new UserError('its answer is not JSON');
   const settings = valueAt(answer, ['managedSettings']) ?? {};
   const isValid = valueAt(answer, ['version']) === 1 && (valueAt(answer, ['error']) ?? null) === null;
   if (!isValid || !isObject(settings)) throw new UserError('it answered with an error, or in an unknown form');

@@ -23,9 +23,7 @@ export function collisionsIn(
     wanted.get(digest(list.byName(name) ?? null))?.causes ?? [];
   if (wanted.size === 0) return [];
 
-  const inView = Object.values(ledger.coverage).flatMap(({ workspace }) => [
-    ...snapshots.at(workspace).servers.values(),
-  ]);
+  const inView = Object.values(ledger.coverage).flatMap(({ workspace }) => snapshots.at(workspace).servers);
   const seen = new Set(inView.map(({ declaration }) => declaration.id));
   const elsewhere = snapshots.scanner.store
     .records()

@@ -25,13 +25,13 @@ export function recordOf(ledger: Ledger, { id, path }: Pick<ClientList, 'id' | '
   return known ?? { id, file, path, entries: [], scaffold: [], created: [] };
 }
 
-/** Makes one list hold `wanted` beside the user's own entries, and the ledger say so. */
+/** Makes one list hold `wanted` beside the user's own entries, and the ledger say so. A dry run has no `save`. */
 export async function bringInStep(
   before: LedgerList,
   wanted: ReadonlyMap<string, WantedEntry>,
   writer: ListWriter,
   ledger: Ledger,
-  save: () => void,
+  save?: () => void,
 ): Promise<ListOutcome> {
   const { id, file } = before;
   const unchanged = { id, file, added: [], lifted: [], changes: 0, entries: wanted.size };
@@ -57,7 +57,7 @@ export async function bringInStep(
       // Claimed before they are written, so that a crash in between cannot leave entries that nobody will lift.
       const container = listed ? [] : [{ kind: 'container', path: before.path } as const];
       note({ entries: [...entries, ...stale], scaffold: [...before.scaffold, ...container] });
-      save();
+      save?.();
       const { scaffold, created } = await writer.write({
         add: missing.map(({ value }) => value),
         remove: stale.map(keyOf),
@@ -66,7 +66,7 @@ export async function bringInStep(
       const earlier = before.scaffold.filter((step) => !redone.has(canonicalJson(step)));
       note({ scaffold: [...earlier, ...scaffold], created: [...new Set([...before.created, ...created])] });
     }
-    if (!writer.isDry) markList({ ...record, entries }, ledger);
+    if (save) markList({ ...record, entries }, ledger);
     if (entries.length === 0) await writer.clear(record);
     note(entries.length === 0 ? undefined : { entries, fault: undefined });
     if (entries.length === 0) bequeath(record, ledger);

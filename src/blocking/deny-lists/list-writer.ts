@@ -19,8 +19,6 @@ export interface ListWriter {
   write(change: ListChange): Scaffolding | Promise<Scaffolding>;
   /** Removes what `write` added around the entries, where nothing else has come to depend on it. */
   clear(scaffolding: Scaffolding): void | Promise<void>;
-  /** Set for a writer that only says what would be written. */
-  readonly isDry?: true;
 }
 
 /** If the user has listed the same entry as well, one of the two stays. */
@@ -50,10 +48,5 @@ export function fileWriter({ file, path }: Pick<LedgerList, 'file' | 'path'>): L
 }
 
 export function dryWriter(writer: ListWriter): ListWriter {
-  return {
-    read: () => writer.read(),
-    write: () => ({ scaffold: [], created: [] }),
-    clear: () => undefined,
-    isDry: true,
-  };
+  return { read: () => writer.read(), write: () => ({ scaffold: [], created: [] }), clear: () => undefined };
 }

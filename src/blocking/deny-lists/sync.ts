@@ -59,13 +59,7 @@ export async function reconcileLists(
       const writer = (list.isEditorSetting ? setting?.writer : undefined) ?? fileWriter({ file, path: list.path });
       const wanted = isKept ? planner.wantedIn(list, file) : new Map<string, WantedEntry>();
       const record = recordOf(ledger, list, file);
-      const outcome = await bringInStep(
-        record,
-        wanted,
-        save ? writer : dryWriter(writer),
-        ledger,
-        save ?? (() => undefined),
-      );
+      const outcome = await bringInStep(record, wanted, save ? writer : dryWriter(writer), ledger, save);
       const isChecked = wanted.size > 0 && fileLists.includes(list) && file === list.file(places);
       const fault = (isChecked ? readList(list, placesOf(current)).fault : undefined) ?? outcome.fault;
       lists.push({ ...outcome, fault });

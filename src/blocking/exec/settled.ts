@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { UserError } from '../../base/errors';
+import { unlessFailing, UserError } from '../../base/errors';
 import { visible } from '../../base/visible';
 import type { RunVerdicts } from './invocation';
 
@@ -35,9 +35,5 @@ export function settled(look: () => RunVerdicts): RunVerdicts {
 
 /** What cannot be read is one of the look's own problems. */
 function changeTimeOf(file: string): number {
-  try {
-    return statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0;
-  } catch {
-    return 0;
-  }
+  return unlessFailing(0, () => statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0);
 }

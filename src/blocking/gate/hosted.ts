@@ -5,10 +5,10 @@ import { clients } from '../../clients';
 import type { Declaration, Workspace } from '../../config/model';
 import { interpolate } from '../../config/variables';
 import { redactText } from '../../launch/secrets';
+import { latestSnapshot } from '../../scan/latest';
 import { mayStart, whyHeld } from '../../scan/may-start';
 import type { Scanner } from '../../scan/scanner';
 import type { Snapshot } from '../../scan/snapshot';
-import { latestSnapshot } from './latest-snapshot';
 import { allFit, unknown } from './pattern';
 
 const extensions = clients.filter(({ extensionFolder }) => extensionFolder);

@@ -1,12 +1,12 @@
 import type { Declaration, Problem } from '../../config/model';
 import type { Places } from '../../config/places';
+import { latestSnapshot } from '../../scan/latest';
 import type { Scanner } from '../../scan/scanner';
 import { isPending, type ScanRequest, type Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
 import type { Attempt, Host, StdioAttempt } from './attempt';
 import { EarlierSnapshots } from './earlier-snapshots';
 import { Expected } from './expected';
-import { latestSnapshot } from './latest-snapshot';
 import { matchesCommand, matchesProcess, requestMatcher } from './match';
 import { entryFor, isNearCommand, isNearRequest } from './near';
 import { readingsOf } from './rewrites';

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { unlessFailing } from '../../base/errors';
 import { EnforcementStatus, type Enforcement } from '../../blocking/status';
 import { clientLabels, fileLists } from '../../clients';
 import { readLedger } from '../../edits/ledger';
@@ -69,12 +70,8 @@ export async function startEnforcement(latch: Latch): Promise<void> {
 }
 
 function needsSetup({ machine }: Latch): boolean {
-  try {
-    return keepsLists() && !readLedger(machine).isReviewed;
-  } catch {
-    // Each server's status says what is wrong with the ledger.
-    return false;
-  }
+  // Each server's status says what is wrong with the ledger.
+  return unlessFailing(false, () => keepsLists() && !readLedger(machine).isReviewed);
 }
 
 /** Someone who decides in dialogs alone would never see the panel's last step. */

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import { unlessFailing } from '../../base/errors';
 import type { StdioAttempt } from '../../blocking/gate/attempt';
 import { windowVariable, type EditorWindow } from '../../serve/window';
 import type { Gate } from '../gate/gate';
@@ -85,12 +86,8 @@ export class Registration implements vscode.Disposable {
   }
 
   private trustedKeys(): string[] {
-    try {
-      return [...this.latch.store.trustedKeys()];
-    } catch {
-      // The panel reports the damaged list. Until it is mended, nobody is trusted.
-      return [];
-    }
+    // The panel reports the damaged list. Until it is mended, nobody is trusted.
+    return unlessFailing([], () => [...this.latch.store.trustedKeys()]);
   }
 
   private recognise({ argv, env }: StdioAttempt, child: ChildProcess): boolean {

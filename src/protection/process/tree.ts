@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
+import { unlessFailing } from '../../base/errors';
 import { windowsPowerShell } from '../../base/powershell';
 
 export interface Tree {
@@ -36,7 +37,7 @@ export async function killDescendants({ pids, births }: Tree, signal: NodeJS.Sig
   const descendants = pids.slice(1);
   const now = births && descendants.length > 0 ? birthsIn(rowsOf(await processTable())) : undefined;
   for (const pid of descendants)
-    if (now?.get(pid) === births?.get(pid)) unlessGone(true, () => process.kill(pid, signal));
+    if (now?.get(pid) === births?.get(pid)) unlessFailing(true, () => process.kill(pid, signal));
 }
 
 /** `table` has a line for each process: its id, its parent's id, its kilobytes, and on Windows its time of creation. */
@@ -73,7 +74,7 @@ async function processTable(): Promise<string> {
 }
 
 function childrenOf(pid: number): number[] {
-  return unlessGone([], () => readdirSync(`/proc/${pid}/task`))
+  return unlessFailing([], () => readdirSync(`/proc/${pid}/task`))
     .flatMap((thread) => procText(pid, `task/${thread}/children`).match(/\d+/g) ?? [])
     .map(Number);
 }
@@ -85,7 +86,7 @@ function filesInMemory([, , inside]: readonly number[]): number {
     const isOwn = statSync(`/proc/${inside ?? 0}/root${folder}`).dev !== statSync(folder).dev;
     return type === tmpfsMagic && isOwn ? (blocks - bfree) * bsize : 0;
   };
-  return sum(['/tmp', '/dev'].map((folder) => unlessGone(0, () => used(folder))));
+  return sum(['/tmp', '/dev'].map((folder) => unlessFailing(0, () => used(folder))));
 }
 
 const tmpfsMagic = 0x01021994;
@@ -95,15 +96,7 @@ function bytesIn(pid: number, file: string, kilobyteFields: RegExp): number {
 }
 
 function procText(pid: number, file: string): string {
-  return unlessGone('', () => readFileSync(`/proc/${pid}/${file}`, 'utf8'));
-}
-
-export function unlessGone<T>(fallback: T, look: () => T): T {
-  try {
-    return look();
-  } catch {
-    return fallback;
-  }
+  return unlessFailing('', () => readFileSync(`/proc/${pid}/${file}`, 'utf8'));
 }
 
 function sum(values: readonly number[]): number {

@@ -1,9 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { UserError } from '../../base/errors';
+import { unlessFailing, UserError } from '../../base/errors';
 import { canonicalPath } from '../../base/files';
 import { visible } from '../../base/visible';
-import { unlessGone } from '../process/tree';
 import { ancestorsOf, linksAlong } from './paths';
 import type { Plan } from './plan';
 
@@ -120,5 +119,5 @@ function mountOption(path: string, kind: Kind): string[] {
 /** A read-only mount does not stop a connection, so an agent's or a daemon's socket has to be covered. */
 function listeningSockets(): string[] {
   const paths = new Set(readFileSync('/proc/net/unix', 'utf8').match(/(?<= )\/.*/g));
-  return [...paths].filter((path) => unlessGone(false, () => statSync(path).isSocket())).map(canonicalPath);
+  return [...paths].filter((path) => unlessFailing(false, () => statSync(path).isSocket())).map(canonicalPath);
 }

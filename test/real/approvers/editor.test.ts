@@ -219,7 +219,7 @@ describe('approvers in a real editor', function () {
     };
     await manage('Export approvals');
     await choose();
-    await eventually(() => existsSync(file) && JSON.parse(readFileSync(file, 'utf8')).content.servers.length === 3);
+    await eventually(() => existsSync(file) && JSON.parse(readFileSync(file, 'utf8')).content.servers.length === 4);
     rmSync(recordFile(scratch, 'third'));
     await manage('Import approvals');
     await choose();

@@ -1,7 +1,7 @@
-import { canonicalJson } from '../../base/json';
-import type { Scanner } from '../../scan/scanner';
-import type { ScanRequest } from '../../scan/server';
-import type { Snapshot } from '../../scan/snapshot';
+import { canonicalJson } from '../base/json';
+import type { Scanner } from './scanner';
+import type { ScanRequest } from './server';
+import type { Snapshot } from './snapshot';
 
 /** Gives the files as they are at each call, and looks anew only if one of them, or the request, has changed. */
 export function latestSnapshot(scanner: () => Scanner, request: () => ScanRequest): () => Snapshot {
