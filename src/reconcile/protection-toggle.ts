@@ -18,7 +18,7 @@ import { changed, type SettingsChange } from '../protection/settings';
 import { trialStart } from '../protection/trial';
 import { withheldOf } from '../protection/withheld';
 import { isRewritable, routeOf } from '../scan/may-start';
-import { Scanner } from '../scan/scanner';
+import type { Scanner } from '../scan/scanner';
 import type { Server } from '../scan/server';
 import { reconcileServers } from './reconcile';
 

@@ -11,7 +11,7 @@ import { readLedger, withLedger, type Ledger, type Viewpoint } from '../edits/le
 import { shellDifferences, shellFilesInUse } from '../edits/shell';
 import { hasLauncher, installLauncher } from '../protection/installation';
 import type { Scanner } from '../scan/scanner';
-import { Snapshot } from '../scan/snapshot';
+import type { Snapshot } from '../scan/snapshot';
 import { entryDifferences, type Leave } from './entries';
 
 export interface Occasion extends Viewpoint, Leave {

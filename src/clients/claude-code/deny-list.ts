@@ -1,4 +1,4 @@
-import { Places } from '../../config/places';
+import type { Places } from '../../config/places';
 import type { DenyList } from '../deny-list';
 import { wronglyTyped, type SettingTypes } from '../settings-types';
 import { claudeFolder } from './files';

@@ -1,7 +1,7 @@
 import { isWithin } from '../../base/files';
 import { isArray, type Json, type JsonPath } from '../../base/json';
 import type { Declaration } from '../../config/model';
-import { Places } from '../../config/places';
+import type { Places } from '../../config/places';
 import { membersOfMap } from '../../config/sections';
 import type { Member } from '../../config/source';
 

@@ -1,4 +1,4 @@
-import { Places } from '../../config/places';
+import type { Places } from '../../config/places';
 import type { PluginLayout } from '../../config/plugins';
 
 export function copilotFolder(places: Places): string {

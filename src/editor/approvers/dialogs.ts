@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Approvers } from '../../approval/approvers/approvers';
+import type { Approvers } from '../../approval/approvers/approvers';
 import { CommandLineIdentity } from '../../approval/approvers/identity';
 import { describeApprover, type Approver } from '../../approval/approvers/roster';
 import { UserError } from '../../base/errors';

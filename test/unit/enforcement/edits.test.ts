@@ -5,7 +5,6 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Store } from '../../../src/approval/store';
 import { Scanner } from '../../../src/scan/scanner';
-import { launcherPath } from '../../../src/config/wrapper';
 import { noteEditor } from '../../../src/blocking/agent-host/editors';
 import { helperSetting, ownHelper } from '../../../src/blocking/agent-host/registration';
 import { isDisabledInConfig, setDisabledInConfig } from '../../../src/edits/disable';
