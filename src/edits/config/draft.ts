@@ -113,11 +113,11 @@ export class ConfigDraft {
   takeBack(steps: readonly UndoStep[]): boolean {
     return steps
       .toReversed()
-      .map((step) => this.takeBackOne(step))
+      .map((step) => this.takeBackOne(step, steps))
       .every(Boolean);
   }
 
-  private takeBackOne(step: UndoStep): boolean {
+  private takeBackOne(step: UndoStep, steps: readonly UndoStep[]): boolean {
     const { text } = this.document;
     if (step.kind === 'root') {
       const end = text.length;
@@ -132,8 +132,16 @@ export class ConfigDraft {
     if (step.kind === 'items') this.remove(path, isArray(value) ? indexesOf(value, step) : []);
     else if (step.kind === 'value') this.rewrite({ ...this.document.spanOf(path), text: step.was });
     else if (step.kind === 'padding' && isBare) this.rewrite({ ...insideOf(this.document, path), text: step.was });
-    else if (step.kind === 'member' || isBare) this.remove(path.slice(0, -1), path.slice(-1));
+    else if (step.kind === 'member' || isBare) this.removeWithHolders(path, steps);
     return true;
+  }
+
+  /** The objects that we made, and that hold nothing else, go in the same edit: each costs a copy of the file. */
+  private removeWithHolders(path: JsonPath, steps: readonly UndoStep[]): void {
+    const parent = path.slice(0, -1);
+    const around = (): string => this.source(parent).replace(this.source(path), '');
+    if (isMadeBy(steps, parent) && /^\{\s*"[^"]*"\s*:\s*\}$/.test(around())) this.removeWithHolders(parent, steps);
+    else this.remove(parent, path.slice(-1));
   }
 
   private addMember(path: JsonPath, value: Json): void {
@@ -145,9 +153,7 @@ export class ConfigDraft {
   private add(path: JsonPath, expected: Json, additions: readonly Addition[], index?: number): void {
     const was = /^[[{](\s*)[\]}]$/.exec(this.source(path))?.[1];
     this.change(path, expected, insertion(this.document, path, additions, index));
-    // What we made goes as a whole, and each step back costs a copy of the file.
-    const isOurs = this.steps.some((step) => step.kind === 'container' && isDeepStrictEqual(step.path, path));
-    if (was !== undefined && !isOurs) this.steps.push({ kind: 'padding', path, was });
+    if (was !== undefined && !isMadeBy(this.steps, path)) this.steps.push({ kind: 'padding', path, was });
   }
 
   private change(path: JsonPath, expected: Json | undefined, splices: readonly Splice[]): void {
@@ -181,6 +187,10 @@ export class ConfigDraft {
 }
 
 const unsafe = 'is written in a way that cannot be edited safely';
+
+function isMadeBy(steps: readonly UndoStep[], path: JsonPath): boolean {
+  return steps.some((step) => step.kind === 'container' && isDeepStrictEqual(step.path, path));
+}
 
 /** An equal item of the user's own stays: ours is the one nearest to where we put it. */
 function indexesOf(list: readonly Json[], { digests, index }: UndoStep & { kind: 'items' }): number[] {

@@ -98,7 +98,7 @@ describe('findings in the editor', () => {
   });
 
   it('exports a brief with no secret or home path', async () => {
-    await editor.palette('MCP Latch: Export Server Brief');
+    await editor.palette('MCP Latch: Export Assessment Brief');
     const brief = await eventually(async () => /^# MCP assessment brief[^]*/.exec(await text())?.[0] ?? false);
     assert.match(brief, /\| high \| literal-secret \| `github` \|/);
     for (const hidden of [githubToken, scratch.root]) assert.ok(!brief.includes(hidden));
