@@ -134,7 +134,12 @@ function changeOf(name: string, was: string | undefined, now: string | undefined
   const label = visible(name);
   if (was === now) return { label, note: 'It has another value.' };
   const [before, after] = [was, now].map((value) => (value === undefined ? undefined : valueText(value)));
-  return { label, before, after, note: was?.includes(mask) ? 'The masked part was not stored.' : undefined };
+  return {
+    label,
+    before,
+    after,
+    note: was?.includes(mask) ? 'The masked part of the earlier value was not stored.' : undefined,
+  };
 }
 
 function remarksOn({ declaration }: Server, labelOf: FileLabel, precedent: Precedent | undefined): string[] {

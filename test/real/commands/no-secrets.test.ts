@@ -9,8 +9,8 @@ import { sarifReport } from '../../../src/report/sarif';
 import { textReport } from '../../../src/report/text';
 import { Marker } from '../../support/marker';
 import { Scratch } from '../../support/scratch';
-import { random, snapshotOf } from '../audit/support';
-import { contentsOf } from '../faults/support';
+import { random, snapshotOf } from '../../unit/audit/support';
+import { contentsOf } from '../../unit/faults/support';
 
 const node = (rest: object) => ({ command: 'node', args: ['server.js'], ...rest });
 const run = (command: string, ...args: string[]) => ({ command, args });
