@@ -137,7 +137,7 @@ describe('the panel for everyone', () => {
       await panel.shows(/Approved/, '.verdict');
       const path = (word: string) => `${'/notes'.repeat(30)}/${word}${'/files'.repeat(30)}`;
       declare(path('server'));
-      await panel.shows(/masked part was not stored/, '.change');
+      await panel.shows(/earlier value was not stored/, '.change');
       await panel.click('I Have Read It');
       await panel.click('Approve');
       await panel.shows(/Approved/, '.verdict');
