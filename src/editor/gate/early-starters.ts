@@ -12,8 +12,8 @@ import type { Latch } from '../latch';
 import type { Gate } from './gate';
 import { askEditorToStop, stopProcess } from './stopping';
 
-// After the self-test, by when VS Code has started whatever starts by itself.
-const settleMs = 3000;
+// After the self-test, by when VS Code has started whatever starts by itself, even on a busy machine.
+const settleMs = 15_000;
 
 /** Stops and reports each server that started without the approval or the protection that it needs. */
 export async function stopEarlyStarters(latch: Latch, { judge, admission }: Gate): Promise<void> {
