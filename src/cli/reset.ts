@@ -18,8 +18,10 @@ export function define(command: Command, context: Context): void {
     .action(async (server, values) => {
       if (values.all && server !== undefined) throw new UsageError('Give a server or --all, not both.');
       const ids = values.all ? context.store.ids() : idsMeantBy(server, context);
-      const count = await (await context.decisions()).reset(ids);
-      for (const difference of await reconcileServers(context.scanner, context.workspace(), ids))
+      const decisions = await context.decisions();
+      let count = 0;
+      const reset = async (): Promise<number> => (count = await decisions.reset(ids));
+      for (const difference of await reconcileServers(context.scanner, context.workspace(), ids, reset))
         if (!difference.isRepaired) printError(`warning: ${differenceLine(difference)}`);
       print(count === 0 ? 'There was no decision to forget.' : `Forgot the decisions on ${counted(count, 'server')}.`);
     });

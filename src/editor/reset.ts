@@ -40,8 +40,7 @@ export async function confirmAndReset(latch: Latch, ids: readonly string[]): Pro
   const detail =
     'Approvals, denials and protection settings are forgotten. A running server is stopped, and you are asked before it starts again.';
   if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Reset'))) return;
-  await latch.decide(async (decisions) => {
-    await decisions.reset(ids);
-    await reconcileServers(latch.scanner, latch.workspace(), ids);
-  });
+  await latch.decide((decisions) =>
+    reconcileServers(latch.scanner, latch.workspace(), ids, () => decisions.reset(ids)),
+  );
 }

@@ -123,8 +123,8 @@ export class ProtectionToggle {
   private async route(settings: RecordSettings | undefined, detail: string): Promise<string | undefined> {
     const { server, decisions } = this;
     const { declaration, record } = server;
-    if (settings) await decisions.configure(server, () => settings, detail);
-    const [difference] = await reconcileServers(this.scanner, this.places.workspace, [declaration.id]);
+    const decide = (): unknown => settings && decisions.configure(server, () => settings, detail);
+    const [difference] = await reconcileServers(this.scanner, this.places.workspace, [declaration.id], decide);
     if (difference?.fault === undefined) return difference?.file;
     const before = { protection: record?.protection, reach: record?.reach };
     if (settings && difference.code === 'unprotected')

@@ -14,7 +14,7 @@ import type { Scanner } from '../scan/scanner';
 import type { Snapshot } from '../scan/snapshot';
 import { entryDifferences, type Leave } from './entries';
 
-export interface Occasion extends Viewpoint, Leave {
+export interface Occasion extends Viewpoint, Pick<Leave, 'followsDecision'> {
   /** Asked under the lock, since another process may have just turned the lists off. By default, see `listsAsSet`. */
   readonly lists?: (ledger: Ledger) => ListsWanted;
   /** Writes nothing, and says what it would. */
@@ -40,37 +40,42 @@ export async function reconcile(scanner: Scanner, occasion: Occasion): Promise<R
   const { files, setting } = lists(before);
   const mayClear = before.lists.length > 0 && (files === 'clear' || setting !== undefined);
   const hasListWork = files === 'keep' || setting?.keeps === true || mayClear;
-  const hasRepairs = seen.some(({ repair }) => repair);
   const unnoted = unnotedMoves(snapshot, before);
   const listsIn = async (ledger: Ledger, save?: () => void): Promise<ListsResult> =>
     hasListWork
       ? reconcileLists(scanner, occasion, lists(ledger), ledger, save)
       : { lists: [], collisions: [], dependsOn: [] };
-  if (isDry || !(hasListWork || hasRepairs || unnoted.length > 0))
+  if (isDry || !(hasListWork || seen.length > 0 || unnoted.length > 0))
     return { differences: seen, ...(await listsIn(before)) };
 
   return withLedger(scanner.machine, async (ledger, save) => {
     for (const id of unnoted) ledger.moved[id] = snapshot.places.moved;
-    // Another process may have decided since the first scan.
-    const differences = hasRepairs ? differencesIn(scanner.scan({ workspace }), scanner, ledger, occasion) : seen;
+    // Another process may have been between a decision and its edit.
+    const differences = seen.length > 0 ? differencesIn(scanner.scan({ workspace }), scanner, ledger, occasion) : seen;
     const repaired = differences.map((difference) => repair(difference, ledger, save));
     return { differences: repaired, ...(await listsIn(recovered(ledger), save)) };
   });
 }
 
-/** For a user who has just asked for a change to these servers. It may edit any file that holds one of them. */
-export async function reconcileServers(
+/**
+ * For a user who asks for a change to these servers, so it may edit any file that holds one. `decide` runs under the
+ * same lock, or an open editor would take the moment between the two for a loss.
+ */
+export function reconcileServers(
   scanner: Scanner,
   workspace: Workspace,
   asked: readonly string[],
-): Promise<readonly Difference[]> {
-  return (await reconcile(scanner, { workspace, asked, lists: () => ({ files: 'leave' }) })).differences;
+  decide: () => unknown,
+): Promise<Difference[]> {
+  return withLedger(scanner.machine, async (ledger, save) => {
+    await decide();
+    const snapshot = scanner.scan({ workspace });
+    for (const id of unnotedMoves(snapshot, ledger)) ledger.moved[id] = snapshot.places.moved;
+    return entryDifferences(snapshot, scanner.store, ledger, { asked }).map((one) => repair(one, ledger, save));
+  });
 }
 
 function differencesIn(snapshot: Snapshot, { machine, store }: Scanner, ledger: Ledger, leave: Leave): Difference[] {
-  const entries = entryDifferences(snapshot, store, ledger, leave);
-  if (leave.asked) return entries;
-
   const { places, discovery } = snapshot;
   const shellFiles = shellFilesInUse(places, ledger);
   const helper = helperOnDisk(machine);
@@ -83,7 +88,7 @@ function differencesIn(snapshot: Snapshot, { machine, store }: Scanner, ledger: 
   };
   return [
     ...(lacksLauncher ? [launcher] : []),
-    ...entries,
+    ...entryDifferences(snapshot, store, ledger, leave),
     ...shellDifferences(machine, shellFiles),
     ...(helper?.lostIn ? [{ code: 'helper', file: helper.lostIn.settingsFile } as const] : []),
   ];

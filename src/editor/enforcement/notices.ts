@@ -70,9 +70,9 @@ export async function announceDifference(latch: Latch, difference: Difference): 
   const server = latch.snapshot.value?.servers.find((other) => other.declaration.id === id);
   if (choice === undefined || id === undefined) return;
   await latch.decide(async (decisions) => {
-    if (choice === leave && server)
-      await decisions.configure(server, () => ({ reach: 'partial' }), 'protection: partial');
-    const [{ fault } = {}] = await reconcileServers(latch.scanner, latch.workspace(), [id]);
+    const decide = (): unknown =>
+      choice === leave && server && decisions.configure(server, () => ({ reach: 'partial' }), 'protection: partial');
+    const [{ fault } = {}] = await reconcileServers(latch.scanner, latch.workspace(), [id], decide);
     if (fault !== undefined) throw new UserError(fault);
   });
 }
