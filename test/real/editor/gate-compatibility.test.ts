@@ -11,6 +11,14 @@ describe('an approved server in VS Code', () => {
   const gate = new GateFixture({ env: { HOST_VALUE: 'from the host' }, settings: { 'editor.tabSize': 7 } });
   const { editor, scratch } = gate;
   const inputs = [{ id: 'word', type: 'promptString', description: 'A word' }];
+  // VS Code reads a file's inputs as settings, which can be later than it reads the servers.
+  const inputLoaded = (id: string) =>
+    eventually(() =>
+      editor.evaluate((vscode, id) => {
+        const settings = vscode.workspace.getConfiguration('mcp', vscode.workspace.workspaceFolders[0].uri);
+        return settings.get('inputs', []).some((input) => input.id === id);
+      }, id),
+    );
 
   it('starts with variables, a relative cwd and a longer PATH', async () => {
     const marker = gate.marker('variables');
@@ -45,6 +53,7 @@ describe('an approved server in VS Code', () => {
     const [marker, other] = [gate.marker('input'), gate.marker('other')];
     const entry = { command: process.execPath, args: [markerServer, join(scratch.folder('markers'), '${input:word}')] };
     await gate.declareApproved({ input: entry }, { inputs });
+    await inputLoaded('word');
     await editor.startServer('input');
     await editor.type('input');
     await eventually(() => handshakes(marker) === 1);
@@ -97,6 +106,7 @@ describe('an approved server in VS Code', () => {
       header: { type: 'http', url: `${origin}/mcp?q=a%20b`, headers: { Authorization: 'Bearer ${input:token}' } },
     };
     gate.write(servers, { inputs: [{ id: 'token', type: 'promptString', description: 'A token' }] });
+    await inputLoaded('token');
     for (const name of Object.keys(servers)) scratch.approve(name);
     await editor.server('header');
     await gate.assertStarts('sse', marker);
