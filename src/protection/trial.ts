@@ -16,6 +16,7 @@ import { openSession } from './session';
 import { startInLauncher } from './trial-launch';
 
 const startSeconds = 60;
+const launcherPrefix = 'mcp-latch: ';
 const maxOutput = 2000;
 const maxPinnedBytes = 8 * 2 ** 20;
 /** Some servers offer a tool only to a client that can use it. */
@@ -69,9 +70,12 @@ export async function trialStart(
       .slice(-maxOutput)
       .split('\n')
       .filter((line) => line.trim() !== '');
+    // Where the launcher itself gave up, its last line says more than the closed connection does.
+    const ofLauncher = lines.at(-1)?.startsWith(launcherPrefix) ? lines.pop()?.slice(launcherPrefix.length) : undefined;
+    const cause = ofLauncher ?? harmlessProse(messageOf(error), values);
     const shown = lines.map((line) => `\n  ${visible(line.trim())}`).join('');
     throw new UserError(
-      `The trial start of "${visible(server.name)}" failed, so nothing was changed. ${visible(harmlessProse(messageOf(error), values))}${shown}${hintFor(server)}`,
+      `The trial start of "${visible(server.name)}" failed, so nothing was changed. ${visible(cause)}${shown}${hintFor(server)}`,
     );
   }
 }
