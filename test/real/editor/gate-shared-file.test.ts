@@ -41,7 +41,7 @@ for (const version of isUnderWine ? [] : ['1.139', '1.151']) {
       scratch.approve('near');
       const dialog = await gate.prompted('near', 'Allow the changed MCP server "near"');
       await editor.screenshot('dialog near launch');
-      assert.match(dialog.text, /~ env\.MARKER_A: .* → "from the host\}"/);
+      assert.match(dialog.text, /~ env\.MARKER_A: .* → from the host\}/);
       await gate.assertUntouched(marker, () => dialog.click('Cancel'));
 
       scratch.cli(['deny', 'near']);

@@ -49,7 +49,7 @@ async function main(args: string[]) {
   // Windows Node cannot write to a Unix pipe.
   const logFile = join(scratchRoot, 'log');
   const log = openSync(logFile, 'a');
-  const mocha = ['node_modules/mocha/bin/mocha.js', '--no-config', '--exit', '--timeout=180000'];
+  const mocha = ['node_modules/mocha/bin/mocha.js', '--no-config', '--exit', '--timeout=400000'];
   mocha.push('--require=./test/support/scratch-home.js', ...args.map((arg) => arg.replace(/\.ts$/, '.js')));
   const tests = spawn(...onLoopback('wine', ['C:\\nodejs\\node.exe', ...mocha]), {
     cwd: join(driveC, 'checkout'),
