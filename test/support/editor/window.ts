@@ -20,7 +20,7 @@ export class EditorWindow extends Workbench {
     const next = this.drivers.length;
     this.page = await open();
     this.page.setDefaultTimeout(patience);
-    this.driver = await eventually(() => this.drivers[next] ?? false, { timeout: 90_000 });
+    this.driver = await eventually(() => this.drivers[next] ?? false, { timeout: 2 * patience });
     await this.evaluate(
       async (vscode) => void (await vscode.extensions.getExtension('mcp-latch.mcp-latch')?.activate()),
     );
