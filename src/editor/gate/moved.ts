@@ -36,10 +36,12 @@ export function followMoves(latch: Latch, onChange: () => void): void {
     if (!snapshot || wasMovedAtLoad) return;
     const now = moveIn(snapshot.places, id);
     wasMovedAtLoad ??= now !== undefined;
-    if (now?.key === move?.key) return;
+    if (now?.key === move?.key && (move?.file !== undefined || now?.file === undefined)) return;
     move = now;
     onChange();
-    if (now) void latch.attempt(() => offerRemoval(now, id, wasMovedAtLoad === true));
+    // With every file clean, VS Code is only behind on a setting that has just been removed.
+    const isStale = !wasMovedAtLoad && now?.file === undefined && snapshot.problems.length === 0;
+    if (now && !isStale) void latch.attempt(() => offerRemoval(now, id, wasMovedAtLoad === true));
   };
   latch.snapshot.onDidChange(look);
   // VS Code's view of the settings can lag behind the file.
