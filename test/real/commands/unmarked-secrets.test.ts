@@ -211,7 +211,7 @@ describe('a secret that nothing marks as one', () => {
     scratch.write('.mcp.json', { mcpServers: { a: tool('opensesame') } });
     scratch.approve('a');
     const [{ label, note, after }] = cardFor(tool('other'), scratch).changes;
-    assert.deepEqual([label, after.map(({ text }) => text).join('')], ['args[2]', 'other']);
+    assert.deepEqual([label, after], ['args[2]', 'other']);
     assert.match(note, /earlier value was not stored/);
   });
 });
