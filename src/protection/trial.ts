@@ -9,14 +9,14 @@ import { canonicalJson, type JsonObject } from '../base/json';
 import { visible } from '../base/visible';
 import { concealerFor, doubtfulValuesOf } from '../launch/concealer';
 import { harmlessProse } from '../launch/harmless';
-import { forgetPackages } from './packages/download';
+import { forgetPackages, withPackages } from './packages/download';
 import type { Upstream } from './relay/upstream';
+import { planFor } from './sandbox/plan';
 import type { ProtectedServer } from './server';
 import { openSession } from './session';
 import { startInLauncher } from './trial-launch';
 
 const startSeconds = 60;
-const launcherPrefix = 'mcp-latch: ';
 const maxOutput = 2000;
 const maxPinnedBytes = 8 * 2 ** 20;
 /** Some servers offer a tool only to a client that can use it. */
@@ -58,6 +58,10 @@ export async function trialStart(
 
   try {
     forgetPackages(server);
+    // A download has a time limit of its own, so it comes before the start's.
+    const local = 'url' in server.start ? undefined : { ...server, start: server.start };
+    if (local?.protection.mode === 'confine') await withPackages(local, planFor(local), log);
+
     const { pins, isModern, took } = await offer(startSeconds * 1000);
     // A server of both generations may word its tools differently in each.
     const modern = isModern ? undefined : await offer(Math.ceil(2 * took) + 1000, true).catch(() => undefined);
@@ -70,12 +74,9 @@ export async function trialStart(
       .slice(-maxOutput)
       .split('\n')
       .filter((line) => line.trim() !== '');
-    // Where the launcher itself gave up, its last line says more than the closed connection does.
-    const ofLauncher = lines.at(-1)?.startsWith(launcherPrefix) ? lines.pop()?.slice(launcherPrefix.length) : undefined;
-    const cause = ofLauncher ?? harmlessProse(messageOf(error), values);
     const shown = lines.map((line) => `\n  ${visible(line.trim())}`).join('');
     throw new UserError(
-      `The trial start of "${visible(server.name)}" failed, so nothing was changed. ${visible(cause)}${shown}${hintFor(server)}`,
+      `The trial start of "${visible(server.name)}" failed, so nothing was changed. ${visible(harmlessProse(messageOf(error), values))}${shown}${hintFor(server)}`,
     );
   }
 }
