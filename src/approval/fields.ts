@@ -1,10 +1,12 @@
 import { digest } from '../base/digest';
-import { canonicalJson, forEachLeaf, valueAt, type Json, type JsonObject, type JsonPath } from '../base/json';
+import { canonicalJson, forEachLeaf, type Json, type JsonObject, type JsonPath } from '../base/json';
+import type { Span } from '../config/document';
 import type { Launch } from '../config/model';
 import { isCodeLoadingVariable } from '../launch/code-loading';
-import { harmlessEntry } from '../launch/harmless';
-import { mask, masked, redactEntry, redactText } from '../launch/secrets';
+import { doubtsAt } from '../launch/harmless/places';
+import { mask, masked, redactText } from '../launch/secrets';
 import { findSecrets } from '../launch/secrets/find';
+import { textsIn, type Text } from '../launch/texts';
 import { significantEntry, type Fingerprinted } from './fingerprint';
 
 type FieldKind = 'transport' | 'command' | 'argument' | 'url' | 'env' | 'header' | 'other';
@@ -29,45 +31,40 @@ export interface Field extends StoredField {
 
 export function fieldsOf(declaration: Fingerprinted): Field[] {
   const { launch, inputs } = declaration;
-  const { transport } = launch;
-  const fields = [field('transport', 'transport', transport, transport, transport)];
-  const add = (root: JsonObject, kindOf: (path: JsonPath) => FieldKind): void => {
-    const copies = [harmlessEntry(root), redactEntry(root)];
-    forEachLeaf(root, (leaf, path) => {
-      if (path.length === 0) return;
-      // A value under a key that was itself masked is not found again; it is masked whole.
-      const [redacted = mask, shown = mask] = copies
-        .map((copy) => valueAt(copy, path))
-        .map((part) => (part === undefined ? mask : textOf(part)));
-      fields.push(field(kindOf(path), labelOf(path), leaf, redacted, shown, path));
-    });
-  };
-  add(significantEntry(declaration), (path) => kindAt(path, launch));
-  if (inputs.length > 0) add({ inputs }, () => 'other');
-  return fields;
+  return [
+    ...fieldsBelow({ transport: launch.transport }, () => 'transport'),
+    ...fieldsBelow(significantEntry(declaration), (path) => kindAt(path, launch)),
+    ...fieldsBelow(inputs.length > 0 ? { inputs } : {}, () => 'other'),
+  ];
 }
 
 export function storedField({ kind, label, redacted, digest }: Field): StoredField {
   return { kind, label, redacted, digest };
 }
 
-function field(
-  kind: FieldKind,
-  label: string,
-  leaf: Json,
-  redacted: string,
-  withoutSecrets: string,
-  path: JsonPath = [],
-): Field {
-  const [value, key] = [textOf(leaf), String(path.at(-1))];
-  const decidesWhatRuns =
-    kind === 'env'
-      ? isCodeLoadingVariable(key)
-      : kind === 'other'
-        ? /^(cwd|command)$|helper$/i.test(key)
-        : kind !== 'header';
-  const shown = kind === 'url' ? shownUrl(value) : decidesWhatRuns ? value : withoutSecrets;
-  return { kind, label, redacted, digest: digest(leaf).slice(0, 16), value, shown };
+function fieldsBelow(root: JsonObject, kindOf: (path: JsonPath) => FieldKind): Field[] {
+  const texts = new Map(textsIn(root).map((text) => [JSON.stringify(text.path) + (text.isKey ? ':' : ''), text]));
+  const fields: Field[] = [];
+  forEachLeaf(root, (leaf, path) => {
+    if (path.length === 0) return;
+    const [kind, value, text] = [kindOf(path), textOf(leaf), texts.get(JSON.stringify(path))];
+    const isUnderSecret = path.some((step) => typeof step === 'string' && redactText(step) !== step);
+    const hiding = (find: (text: Text) => readonly Span[]): string => {
+      if (isUnderSecret) return mask;
+      if (text && typeof leaf === 'string') return masked(leaf, find(text));
+      return text && typeof leaf === 'number' && find(text).length > 0 ? mask : value;
+    };
+    const redacted = kind === 'transport' ? value : hiding((found) => doubtsAt(root, found));
+    const isPlain = decidesWhatRuns(kind, String(path.at(-1)));
+    const shown = kind === 'url' ? shownUrl(value) : isPlain ? value : hiding(({ key }) => findSecrets(value, key));
+    fields.push({ kind, label: labelOf(path), redacted, digest: digest(leaf).slice(0, 16), value, shown });
+  });
+  return fields;
+}
+
+function decidesWhatRuns(kind: FieldKind, key: string): boolean {
+  if (kind === 'env') return isCodeLoadingVariable(key);
+  return kind === 'other' ? /^(cwd|command)$|helper$/i.test(key) : kind !== 'header';
 }
 
 /** The host is never masked, since it is what the user decides on. */

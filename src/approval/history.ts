@@ -62,15 +62,6 @@ export function recordEvent(
 /** Oldest first. Throws `UnreadableFile`. */
 export function readHistory(machine: Machine): HistoryEvent[] {
   const file = historyFile(machine);
-  return [`${file}.old`, file].flatMap(
-    (part) =>
-      readBytes(part, 4 * maxFileBytes)
-        ?.toString()
-        .split('\n')
-        .flatMap(parseEvent) ?? [],
-  );
-}
-
-function parseEvent(line: string): HistoryEvent[] {
-  return unlessFailing([], () => [eventSchema.parse(JSON.parse(line))]);
+  const text = [`${file}.old`, file].map((part) => readBytes(part, 4 * maxFileBytes)?.toString() ?? '').join('\n');
+  return text.split('\n').flatMap((line) => unlessFailing([], () => [eventSchema.parse(JSON.parse(line))]));
 }

@@ -13,7 +13,7 @@ const maxFindingsPerRule = 20;
 /** The findings that belong to no one server. An audit runs nothing and contacts nothing. */
 export function auditFiles(discovery: Discovery): Finding[] {
   return [
-    ...discovery.files.flatMap((file) => auditFile(file, discovery)),
+    ...discovery.files.flatMap((file) => findingsIn(file, (rule, report) => rule.checkFile?.(file, report, discovery))),
     ...(discovery.alterations ?? []).flatMap((alteration) => auditServer(alteration, discovery, true)),
   ].sort(worstFirst);
 }
@@ -21,53 +21,44 @@ export function auditFiles(discovery: Discovery): Finding[] {
 /** An alteration is a project's addition to a user's server. Only what the project wrote is held against it. */
 export function auditServer(declaration: Declaration, discovery: Discovery, isAlteration = false): Finding[] {
   const server = new AuditedServer(declaration, discovery);
-  const findings = new Findings(declaration.file, declaration.document, server, isAlteration);
-  for (const rule of rules) rule.checkServer?.(server, findings.reportFor(rule));
-  return findings.all.sort(worstFirst);
+  const isHeld = (target: Target): boolean => !isAlteration || isWrittenHere(declaration, target);
+  return findingsIn(declaration, (rule, report) => rule.checkServer?.(server, report), server, isHeld).sort(worstFirst);
 }
 
-function auditFile(file: ConfigFile, discovery: Discovery): Finding[] {
-  const findings = new Findings(file.file, file.document);
-  for (const rule of rules) rule.checkFile?.(file, findings.reportFor(rule), discovery);
-  return findings.all;
-}
-
-class Findings {
-  readonly all: Finding[] = [];
-
-  constructor(
-    private readonly file: string,
-    private readonly document: Document,
-    private readonly server?: AuditedServer,
-    private readonly isAlteration = false,
-  ) {}
-
-  reportFor({ id, remedy }: Rule): Report {
+function findingsIn(
+  { file, document }: Pick<ConfigFile, 'file' | 'document'>,
+  check: (rule: Rule, report: Report) => void,
+  server?: AuditedServer,
+  isHeld?: (target: Target) => boolean,
+): Finding[] {
+  const all: Finding[] = [];
+  for (const rule of rules) {
     const counts: Partial<Record<Severity, number>> = {};
-    return (severity, target, text) => {
-      const { file, document, all } = this;
-      if (this.isAlteration && this.server && !isWrittenHere(this.server.declaration, target as Target)) return;
+    check(rule, (severity, target, text) => {
+      if (isHeld?.(target as Target) === false) return;
       if ((counts[severity] = (counts[severity] ?? 0) + 1) > maxFindingsPerRule) return;
-      const span = this.spanOf(target);
-      const message = this.withoutSecrets(text);
+      const [span, message] = [spanOf(target, document, server), withoutSecrets(text, server)];
       if (all.some((finding) => finding.span.start === span.start && finding.message === message)) return;
       const { line } = document.positionAt(span.start);
       const path = typeof target === 'number' ? [] : target.path;
-      all.push({ rule: id, severity, message, remedy, file, line, span, path });
-    };
+      all.push({ rule: rule.id, severity, message, remedy: rule.remedy, file, line, span, path });
+    });
   }
+  return all;
+}
 
-  private spanOf(target: Target | number): Span {
-    if (typeof target === 'number') return { start: target, end: target + 1 };
-    const path = this.server && !target.isFromTop ? pathInFile(this.server.declaration, target.path) : target.path;
-    return locate(this.document, path, target);
-  }
+function spanOf(target: Target | number, document: Document, server?: AuditedServer): Span {
+  if (typeof target === 'number') return { start: target, end: target + 1 };
+  return locate(
+    document,
+    server && !target.isFromTop ? pathInFile(server.declaration, target.path) : target.path,
+    target,
+  );
+}
 
-  /** A rule may quote a word that only its neighbours mark as a secret. */
-  private withoutSecrets(message: string): string {
-    for (const { value } of this.server?.secrets ?? []) {
-      message = message.replaceAll(value.length < 8 ? `"${value}"` : value, mask);
-    }
-    return message;
-  }
+/** A rule may quote a word that only its neighbours mark as a secret. */
+function withoutSecrets(message: string, server?: AuditedServer): string {
+  for (const { value } of server?.secrets ?? [])
+    message = message.replaceAll(value.length < 8 ? `"${value}"` : value, mask);
+  return message;
 }

@@ -1,6 +1,7 @@
 import { isArray, valueAt, type Json, type JsonPath } from '../base/json';
-import { clientWithId } from '../clients';
+import { clientsOf } from '../clients';
 import type { Client } from '../clients/client';
+import { helperKeys } from '../config/launch';
 import type { Declaration, Discovery, Launch } from '../config/model';
 import { referencesIn, type Reference } from '../config/variables';
 import { packagesOf, type Package } from '../launch/packages';
@@ -29,7 +30,7 @@ export class AuditedServer {
   readonly launch: Launch;
   readonly isFromWorkspace: boolean;
   readonly unwrapped: Unwrapped;
-  readonly helpers: Word[] = [];
+  readonly helpers: readonly Word[];
   /** From `env`, and from every layer of the command. */
   readonly variables: readonly Variable[];
   readonly packages: readonly Package[];
@@ -45,8 +46,9 @@ export class AuditedServer {
     const { launch, entry } = declaration;
     this.launch = launch;
     this.isFromWorkspace = declaration.scope === 'workspace';
-    this.addHelper('headersHelper');
-    this.addHelper('http_headers_helper');
+    this.helpers = helperKeys.flatMap((key) =>
+      typeof entry[key] === 'string' ? { text: entry[key], path: [key] } : [],
+    );
     this.unwrapped = this.helpers.length > 0 ? new Unwrapped(launch, this.helpers) : unwrap(launch);
     const variables = (this.variables = this.unwrapped.variables.slice());
     launch.env.forEach((value, name) => {
@@ -69,7 +71,7 @@ export class AuditedServer {
   }
 
   get clients(): Client[] {
-    return this.declaration.clients.map(clientWithId).filter((client) => client !== undefined);
+    return clientsOf(this.declaration);
   }
 
   /** Where the file keeps its `inputs`, from the top. */
@@ -80,12 +82,6 @@ export class AuditedServer {
   pathOfInput(input: Json): JsonPath {
     const all = valueAt(this.declaration.document.value, this.inputsPath);
     return [...this.inputsPath, isArray(all) ? all.indexOf(input) : 0];
-  }
-
-  /** A field outside the launch whose value a client runs in a shell. */
-  private addHelper(field: string): void {
-    const text = this.declaration.entry[field];
-    if (typeof text === 'string') this.helpers.push({ text, path: [field] });
   }
 
   private readReferences(within: Text): void {
@@ -116,8 +112,7 @@ export class AuditedServer {
   }
 
   private readSecrets(within: FoundSecret['within']): void {
-    findSecrets(within.text, within.key).forEach((secret) => {
+    for (const secret of findSecrets(within.text, within.key))
       this.secrets.push({ secret, value: within.text.slice(secret.start, secret.end), within });
-    });
   }
 }

@@ -1,4 +1,5 @@
-import { isArray, isObject, valueAt, type Json, type JsonPath } from '../base/json';
+import { kept } from '../base/collections';
+import { entriesAt, isArray, valueAt, type Json, type JsonPath } from '../base/json';
 import { containerSettings } from '../clients/vscode';
 import type { ConfigFile } from '../config/model';
 
@@ -14,23 +15,19 @@ const roots: readonly JsonPath[] = [[], ['settings'], containerSettings];
 const serverSections =
   /^(?:mcpServers|servers|mcp_servers|context_servers|mcp\.servers|projects|settings|customizations)$/;
 const maxDepth = 4;
-const cache = new WeakMap<ConfigFile, Setting[]>();
+const cache = new WeakMap<ConfigFile['document'], Setting[]>();
 
 /** What a file sets outside its server entries. An object is listed, and so are its members. */
-export function settingsOf(file: ConfigFile): readonly Setting[] {
-  const settings = cache.get(file) ?? [];
-  if (cache.has(file)) return settings;
-  cache.set(file, settings);
-  function collect(object: Json | undefined, path: JsonPath, prefix: string, depth: number): void {
-    for (const [key, value] of isObject(object) ? Object.entries(object) : []) {
-      const setting = { name: prefix + key, value: value ?? null, path: [...path, key] };
-      if (serverSections.test(setting.name)) continue;
-      settings.push(setting);
-      if (depth < maxDepth) collect(value, setting.path, `${setting.name}.`, depth + 1);
-    }
-  }
-  for (const root of roots) collect(valueAt(file.document.value, root), root, '', 1);
-  return settings;
+export function settingsOf({ document }: ConfigFile): readonly Setting[] {
+  return kept(cache, document, () => roots.flatMap((root) => settingsIn(valueAt(document.value, root), root, '', 1)));
+}
+
+function settingsIn(object: Json | undefined, parent: JsonPath, prefix: string, depth: number): Setting[] {
+  return entriesAt(object).flatMap(([key, value = null]) => {
+    const [name, path] = [prefix + key, [...parent, key]];
+    if (serverSections.test(name)) return [];
+    return [{ name, value, path }, ...(depth < maxDepth ? settingsIn(value, path, `${name}.`, depth + 1) : [])];
+  });
 }
 
 export function stringsOf(value: Json | undefined): string[] {

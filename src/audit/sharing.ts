@@ -1,4 +1,4 @@
-import { megabyte, readBytes } from '../base/files';
+import { ancestorsOf, megabyte, readBytes, unlessUnreadable } from '../base/files';
 import { pathsOf, type Machine } from '../base/machine';
 import type { ConfigFile } from '../config/model';
 import { repositoryOf } from '../config/repository';
@@ -12,16 +12,10 @@ export function sharingOf({ file, scope }: Pick<ConfigFile, 'file' | 'scope'>, m
   if (!file.endsWith('.local.json')) return 'shared';
   const paths = pathsOf(machine);
   // Such a file sits in a client's folder, directly below the project's.
-  const ancestors = [paths.dirname(file)];
-  for (let folder; (folder = paths.dirname(ancestors.at(-1) ?? '')) !== ancestors.at(-1);) ancestors.push(folder);
-  const repository = repositoryOf(ancestors, paths);
+  const repository = repositoryOf(ancestorsOf(paths.dirname(file), paths), paths);
   if (!repository) return 'unknown';
-  try {
-    const index = readBytes(paths.join(repository.root, '.git', 'index'), 64 * megabyte);
-    // Versions 2 and 3 of git's index hold each path whole.
-    if (!index || index.readUInt32BE(4) > 3) return 'unknown';
-    return index.includes(`${paths.relative(repository.root, file).replaceAll('\\', '/')}\0`) ? 'shared' : 'personal';
-  } catch {
-    return 'unknown';
-  }
+  const index = unlessUnreadable(() => readBytes(paths.join(repository.root, '.git', 'index'), 64 * megabyte));
+  // Versions 2 and 3 of git's index hold each path whole.
+  if (!index || index.length < 8 || index.readUInt32BE(4) > 3) return 'unknown';
+  return index.includes(`${paths.relative(repository.root, file).replaceAll('\\', '/')}\0`) ? 'shared' : 'personal';
 }

@@ -1,4 +1,4 @@
-import { isObject, valueAt, type JsonObject } from '../base/json';
+import { entriesAt, valueAt, type JsonObject } from '../base/json';
 import { stringsOf } from './settings';
 
 /** The key with which an entry lets tools run without a question, and which tools. */
@@ -18,11 +18,7 @@ export function toolApprovalsOf(entry: JsonObject): ToolApproval[] {
   if (entry.trust === true) approvals.push({ key: 'trust', tools: 'all' });
   if (entry.default_tools_approval_mode === 'approve')
     approvals.push({ key: 'default_tools_approval_mode', tools: 'all' });
-  if (isObject(entry.tools)) {
-    const tools = Object.keys(entry.tools).filter(
-      (tool) => valueAt(entry, ['tools', tool, 'approval_mode']) === 'approve',
-    );
-    if (tools.length > 0) approvals.push({ key: 'tools', tools });
-  }
+  const tools = entriesAt(entry, 'tools').filter(([, tool]) => valueAt(tool, ['approval_mode']) === 'approve');
+  if (tools.length > 0) approvals.push({ key: 'tools', tools: tools.map(([name]) => name) });
   return approvals;
 }

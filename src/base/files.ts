@@ -1,5 +1,15 @@
-import { closeSync, constants, fstatSync, openSync, readSync, realpathSync, statSync, type Stats } from 'node:fs';
-import { sep } from 'node:path';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fstatSync,
+  openSync,
+  readSync,
+  realpathSync,
+  statSync,
+  type Stats,
+} from 'node:fs';
+import { dirname, sep, type PlatformPath } from 'node:path';
 import { codeOf, messageOf, unlessFailing, UserError } from './errors';
 
 export const megabyte = 1024 * 1024;
@@ -45,6 +55,10 @@ export function statOf(file: string): Stats | undefined {
   return unlessMissing(file, () => statSync(file, { throwIfNoEntry: false }));
 }
 
+export function mayAccess(path: string, mode: number): boolean {
+  return unlessFailing(false, () => (accessSync(path, mode), true));
+}
+
 /** Reads a regular file of bounded size. A FIFO, a device or an endless `/proc` file can neither block nor flood us. */
 export function readBytes(file: string, maxBytes: number): Buffer | undefined {
   const stats = statOf(file);
@@ -80,6 +94,12 @@ function kindOf(stats: Stats): string {
 /** The one spelling of a path: links resolved, and the case that the disk holds. */
 export function canonicalPath(path: string): string {
   return unlessFailing(path, () => realpathSync.native(path));
+}
+
+/** `path` and each folder above it, nearest first. */
+export function ancestorsOf(path: string, paths: Pick<PlatformPath, 'dirname'> = { dirname }): string[] {
+  const parent = paths.dirname(path);
+  return parent === path ? [path] : [path, ...ancestorsOf(parent, paths)];
 }
 
 export function isWithin(path: string, folder: string): boolean {

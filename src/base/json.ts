@@ -23,6 +23,12 @@ export function valueAt(root: Json | undefined, path: JsonPath): Json | undefine
   return value;
 }
 
+/** The members of the object at `path`, if there is one. */
+export function entriesAt(root: Json | undefined, ...path: JsonPath): [string, Json | undefined][] {
+  const object = valueAt(root, path);
+  return isObject(object) ? Object.entries(object) : [];
+}
+
 /** One spelling for each value: sorted keys, no white space, no undefined members. */
 export function canonicalJson(value: unknown): string {
   // JSON.stringify would spell an overflowing number as null.
@@ -34,6 +40,11 @@ export function canonicalJson(value: unknown): string {
     .sort()
     .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)
     .join(',')}}`;
+}
+
+/** To this, a missing value is the same as null. */
+export function isSameJson(first: unknown, second: unknown): boolean {
+  return canonicalJson(first ?? null) === canonicalJson(second ?? null);
 }
 
 /** Calls `visit` for each scalar and each empty container below `value`. */

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { hasEditor } from '../approval/approvers/identity';
 import { isKey, shortCode } from '../approval/approvers/keys';
 import { describeApprover, type Approver } from '../approval/approvers/roster';
-import { UserError } from '../base/errors';
+import { unlessFailing, UserError } from '../base/errors';
 import { visible } from '../base/visible';
 import { addExamples, textOrJson, UsageError } from './command';
 import type { Context } from './context';
@@ -98,12 +98,8 @@ async function remove({ approvers }: Context, target: string): Promise<void> {
 }
 
 async function reset({ approvers }: Context): Promise<void> {
-  let mayReset = false;
-  try {
-    mayReset = approvers.own() !== undefined || !hasEditor(approvers.listed());
-  } catch {
-    // A damaged list may have named an editor.
-  }
+  // A damaged list may have named an editor.
+  const mayReset = unlessFailing(false, () => approvers.own() !== undefined || !hasEditor(approvers.listed()));
   // Otherwise a script could reset, and then pin itself with its next approval.
   if (!mayReset) {
     await confirm(

@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { constants, existsSync } from 'node:fs';
 import { messageOf } from '../base/errors';
+import { mayAccess } from '../base/files';
 import { storePath } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
 import { visible } from '../base/visible';
@@ -9,7 +10,7 @@ import { printError } from './output';
 
 /** Never throws: what could not be masked is tried again by the next command. */
 export async function maskEarlierDataOnce({ machine, store, approvers }: Context): Promise<void> {
-  if (existsSync(store.maskedFile) || !isWritable(storePath(machine))) return;
+  if (existsSync(store.maskedFile) || !mayAccess(storePath(machine), constants.W_OK)) return;
   try {
     await (await import('../reconcile/earlier-data')).maskEarlierData(store, [approvers.identity]);
     writePrivateFile(store.maskedFile, '');
@@ -17,14 +18,5 @@ export async function maskEarlierDataOnce({ machine, store, approvers }: Context
     printError(
       `warning: values that an earlier version stored are not all masked yet: ${visible(redactText(messageOf(error)))}`,
     );
-  }
-}
-
-function isWritable(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
   }
 }

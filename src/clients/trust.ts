@@ -1,4 +1,4 @@
-import { UnreadableFile } from '../base/files';
+import { unlessUnreadable } from '../base/files';
 import type { Places } from '../config/places';
 import type { Whereabouts } from './deny-list';
 
@@ -10,14 +10,7 @@ export function whyUntrusted(
   trusts: (folder: string, places: Places) => boolean,
 ): string | undefined {
   const isTrusted = (candidate: string): boolean =>
-    places.once(`${client} trusts ${candidate}`, () => {
-      try {
-        return trusts(candidate, places);
-      } catch (error) {
-        if (error instanceof UnreadableFile) return true;
-        throw error;
-      }
-    });
+    places.once(`${client} trusts ${candidate}`, () => unlessUnreadable(() => trusts(candidate, places)) ?? true);
   const folders = folder === undefined ? places.folders : [folder, ...places.folders];
   if (folders.length === 0 || folders.some(isTrusted)) return undefined;
   return `${client} does not trust this folder yet; the server is denied once it does.`;

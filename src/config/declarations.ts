@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { isObject, valueAt, type JsonObject, type JsonPath } from '../base/json';
+import { kept } from '../base/collections';
+import { isObject, valueAt, type Json, type JsonObject, type JsonPath } from '../base/json';
 import type { Machine } from '../base/machine';
 import type { Document, Flaw } from './document';
 import { inputFinder } from './inputs';
@@ -57,10 +58,8 @@ export class FileDeclarations {
 
     for (const group of this.groups) {
       const findInputs = inputFinder(inputsPaths(group.section).flatMap((path) => valueAt(root, path) ?? []));
-      const section = labelOf(group.section);
-      group.members.forEach((member) => {
-        (member.alters ? this.alterations : this.declarations).push(this.declare(member, group, section, findInputs));
-      });
+      for (const member of group.members)
+        (member.alters ? this.alterations : this.declarations).push(this.declare(member, group, findInputs));
     }
   }
 
@@ -73,16 +72,14 @@ export class FileDeclarations {
         if (!isEmpty || !section.unread) this.sectionPaths.push(section.path);
         if (isEmpty) continue;
         const key = JSON.stringify(section.path);
-        const place = places.get(key) ?? { section, clients: new Set() };
-        places.set(key, place);
+        const place = kept(places, key, () => ({ section, clients: new Set<ClientId>() }));
         if (place.section.unread && !section.unread) place.section = section;
         if (client !== undefined && !section.unread) place.clients.add(client);
       }
     }
     const namesBySection = new Map<string, Set<string>>();
     for (const { section, clients } of places.values()) {
-      const names = namesBySection.get(labelOf(section)) ?? new Set();
-      namesBySection.set(labelOf(section), names);
+      const names = kept(namesBySection, labelOf(section), () => new Set<string>());
       this.groups.push({ section, members: this.membersOf(root, section, names), clients: [...clients] });
     }
   }
@@ -102,16 +99,11 @@ export class FileDeclarations {
     });
   }
 
-  private declare(
-    member: Member,
-    group: Group,
-    section: string,
-    findInputs: ReturnType<typeof inputFinder>,
-  ): Declaration {
+  private declare(member: Member, group: Group, findInputs: (entry: Json) => Json[]): Declaration {
     const { document, source } = this;
     const { file } = source;
     const { name } = member;
-    const { project } = group.section;
+    const [{ project }, section] = [group.section, labelOf(group.section)];
     const id = idOf({ file, section, name, project });
     const path = group.section.path.concat(member.path);
 
@@ -165,12 +157,8 @@ export class FileDeclarations {
   }
 
   private report(offset: number, message: string, isOfEntry?: true): void {
-    this.problems.push({
-      file: this.source.file,
-      line: this.document.positionAt(offset).line,
-      message,
-      ...(isOfEntry && { isOfEntry }),
-    });
+    const { line } = this.document.positionAt(offset);
+    this.problems.push({ file: this.source.file, line, message, ...(isOfEntry && { isOfEntry }) });
   }
 }
 

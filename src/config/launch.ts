@@ -1,4 +1,13 @@
-import { canonicalJson, isArray, isObject, valueAt, type Json, type JsonObject, type JsonPath } from '../base/json';
+import {
+  canonicalJson,
+  isArray,
+  isObject,
+  isSameJson,
+  valueAt,
+  type Json,
+  type JsonObject,
+  type JsonPath,
+} from '../base/json';
 import type { Launch, Transport } from './model';
 
 export interface EntryFault {
@@ -16,6 +25,9 @@ const transports = new Map<Json | undefined, Transport>([
   ['sse', 'sse'],
   ['ws', 'ws'],
 ]);
+
+/** Fields outside the launch whose value a client runs in a shell. */
+export const helperKeys = ['headersHelper', 'http_headers_helper'];
 
 export function transportNamed(type: Json | undefined): Transport | undefined {
   return transports.get(type);
@@ -36,10 +48,8 @@ const spellings: Readonly<Record<Part, Spellings>> = {
   headers: [['headers'], ['http_headers'], ['transport', 'headers'], ['requestOptions', 'headers']],
 };
 
-const usual = Object.fromEntries(Object.entries(spellings).map(([part, [path]]) => [part, path])) as Record<
-  Part,
-  JsonPath
->;
+type Paths = Record<Part, JsonPath>;
+const usual = Object.fromEntries(Object.entries(spellings).map(([part, [path]]) => [part, path])) as Paths;
 const rareKeys = new Set(Object.values(spellings).flatMap(([, ...rarer]) => rarer.map(([key]) => key)));
 rareKeys.delete('command');
 
@@ -48,7 +58,7 @@ const nothing: ReadonlyMap<string, never> = new Map<string, never>();
 /** Reads an entry in any client's spelling. What has the wrong type is left out and added to `faults`. */
 export function readLaunch(entry: JsonObject, faults: EntryFault[] = []): Launch {
   const parts = new EntryParts(entry, faults);
-  const isUsual = !isObject(entry.command) && !Object.keys(entry).some(isRare);
+  const isUsual = !isObject(entry.command) && !Object.keys(entry).some((key) => rareKeys.has(key));
   const at = isUsual ? usual : parts.findAll();
 
   const argv = isArray(parts.value(at.command)) ? parts.list(at.command) : undefined;
@@ -79,10 +89,6 @@ export function readLaunch(entry: JsonObject, faults: EntryFault[] = []): Launch
   };
 }
 
-function isRare(key: string): boolean {
-  return rareKeys.has(key);
-}
-
 class EntryParts {
   constructor(
     private readonly entry: JsonObject,
@@ -93,10 +99,8 @@ class EntryParts {
     return (path.length === 1 ? this.entry[path[0] as string] : valueAt(this.entry, path)) ?? undefined;
   }
 
-  findAll(): Record<Part, JsonPath> {
-    const found = { ...usual };
-    for (const part of Object.keys(spellings) as Part[]) found[part] = this.find(part);
-    return found;
+  findAll(): Paths {
+    return Object.fromEntries(Object.keys(spellings).map((part) => [part, this.find(part as Part)])) as Paths;
   }
 
   /** Two spellings that disagree are a fault: we could show one while the client uses the other. */
@@ -104,12 +108,9 @@ class EntryParts {
     let found: JsonPath | undefined;
     for (const path of spellings[part]) {
       const value = valueAt(this.entry, path);
-      if (
-        value === undefined ||
-        (isObject(value) && (path[0] === 'transport' || part === 'command') && path.length === 1)
-      )
-        continue;
-      if (found && canonicalJson(value) !== canonicalJson(valueAt(this.entry, found))) {
+      const holdsParts = isObject(value) && (path[0] === 'transport' || part === 'command') && path.length === 1;
+      if (value === undefined || holdsParts) continue;
+      if (found && !isSameJson(value, valueAt(this.entry, found))) {
         this.fault(path, `disagrees with "${found.join('.')}"; keep one`);
       }
       found ??= path;

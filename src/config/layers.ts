@@ -1,3 +1,4 @@
+import { kept } from '../base/collections';
 import { isObject, valueAt, type Json, type JsonObject, type JsonPath } from '../base/json';
 import type { Declaration } from './model';
 import type { Places } from './places';
@@ -36,16 +37,12 @@ export class Layers {
     const byFile = new Map<string, Source>();
     for (const stack of this.stacks) {
       for (const [index, layer] of stack.entries()) {
-        if (byFile.has(layer.file)) continue;
         const sectionAt = (path: JsonPath): Section => ({
           path,
           members: (entries) => this.members(entries, path, layer, stack.slice(0, index)),
         });
-        byFile.set(layer.file, {
-          ...layer,
-          isSettings: true,
-          sections: () => [...this.sections.map(sectionAt), ...misplaced()],
-        });
+        const sections = (): Section[] => [...this.sections.map(sectionAt), ...misplaced()];
+        kept(byFile, layer.file, () => ({ ...layer, isSettings: true, sections }));
       }
     }
     return [...byFile.values()];

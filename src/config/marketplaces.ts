@@ -1,4 +1,4 @@
-import { isArray, isObject, valueAt, type Json } from '../base/json';
+import { entriesAt, isArray, valueAt } from '../base/json';
 import type { Places } from './places';
 import { catalogueSource, pluginSources, type PluginLayout } from './plugins';
 import type { Source } from './source';
@@ -33,11 +33,6 @@ export function marketplaceSources(
   return marketplaces.flatMap((marketplace) => pluginsOf(marketplace, enabled, places, layout));
 }
 
-export function entriesAt(root: Json | undefined, ...path: string[]): [string, Json | undefined][] {
-  const map = valueAt(root, path);
-  return isObject(map) ? Object.entries(map) : [];
-}
-
 function addedBy({ file, scope, folder }: Settings, places: Places): Marketplace[] {
   const repository = folder === undefined ? undefined : places.repository(folder);
   // Clients differ on where a relative path starts.
@@ -45,12 +40,8 @@ function addedBy({ file, scope, folder }: Settings, places: Places): Marketplace
   return entriesAt(places.value(file), 'extraKnownMarketplaces').flatMap(([name, marketplace]) => {
     const path = valueAt(marketplace, ['source', 'path']);
     if (typeof path !== 'string') return [];
-    return [...bases].map((base) => ({
-      name,
-      scope,
-      folder,
-      path: places.paths.resolve(base, expandHome(path, places.home())),
-    }));
+    const expanded = expandHome(path, places.home());
+    return [...bases].map((base) => ({ name, scope, folder, path: places.paths.resolve(base, expanded) }));
   });
 }
 

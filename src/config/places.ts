@@ -1,6 +1,6 @@
 import type { PlatformPath } from 'node:path';
 import { kept } from '../base/collections';
-import { canonicalPath, unlessUnreadable, UnreadableFile } from '../base/files';
+import { ancestorsOf, canonicalPath, unlessUnreadable, UnreadableFile } from '../base/files';
 import type { Json } from '../base/json';
 import { pathsOf, type Machine } from '../base/machine';
 import { maxEntries, type ListOptions } from './listing';
@@ -83,8 +83,7 @@ export class Places {
 
   /** `folder` and every folder above it, nearest first. */
   ancestors(folder: string): string[] {
-    const parent = this.paths.dirname(folder);
-    return parent === folder ? [folder] : [folder, ...this.ancestors(parent)];
+    return ancestorsOf(folder, this.paths);
   }
 
   repository(folder: string): Repository | undefined {
@@ -122,6 +121,11 @@ export class Places {
     ]);
   }
 
+  /** The open folders, and all those above each. */
+  foldersToTop(): string[] {
+    return this.folders.flatMap((folder) => this.ancestors(folder));
+  }
+
   isInRepository(path: string): boolean {
     const { sep } = this.paths;
     return this.repositoryFolders().some((root) => (path + sep).startsWith(root.endsWith(sep) ? root : root + sep));
@@ -141,11 +145,8 @@ export class Places {
       if (!this.reader.isFolder(path)) {
         if (pattern.test(path)) files.push(path);
       } else if (paths.length > maxEntries) {
-        this.problems.push({
-          file: path,
-          line: 1,
-          message: `not searched: ${top} holds more than ${maxEntries} entries`,
-        });
+        const message = `not searched: ${top} holds more than ${maxEntries} entries`;
+        this.problems.push({ file: path, line: 1, message });
         break;
       } else if (!visited.has(canonicalPath(path))) {
         visited.add(canonicalPath(path));
@@ -167,9 +168,10 @@ export class Places {
 
   /** A source at `relativePath` in each of `folders`. */
   inFolders(relativePath: string, options: SourceOptions, folders = this.folders): Source[] {
+    const { paths } = this;
     return folders.map((folder) => ({
       ...options,
-      file: this.paths.join(folder, relativePath),
+      file: paths.join(folder, relativePath),
       scope: 'workspace',
       folder,
     }));

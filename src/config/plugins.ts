@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isArray, isObject, valueAt, type Json, type JsonObject } from '../base/json';
 import type { Places } from './places';
-import { bareMap, membersOfMap } from './sections';
+import { bareMap, membersOfList, membersOfMap } from './sections';
 import type { Member, Section, Source } from './source';
 
 /** How one client lays out a plugin. Paths are relative to the plugin's folder. */
@@ -76,11 +76,7 @@ function isBundle(reference: string): boolean {
 
 function inlineServers(value: Json): Member[] {
   if (isObject(value)) return membersOfMap(value);
-  if (isArray(value)) {
-    return value.flatMap((item, index) =>
-      inlineServers(item).map((member) => ({ ...member, path: [index, ...member.path] })),
-    );
-  }
+  if (isArray(value)) return membersOfList(value, inlineServers);
   // A packed bundle is not opened. It is listed, so that it still needs a decision.
   if (typeof value !== 'string' || !isBundle(value)) return [];
   return [{ name: posix.parse(value).name, path: [], entry: { bundle: value }, builtIn: true }];

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { PlatformPath } from 'node:path';
-import { canonicalPath, readText } from '../base/files';
+import { canonicalPath, readText, unlessUnreadable } from '../base/files';
 
 const maxLinkBytes = 4096;
 
@@ -22,18 +22,14 @@ export function repositoryOf(
 
 function mainWorktreeOf(root: string, paths: PlatformPath): string | undefined {
   const follow = (file: string, prefix: string): string | undefined => {
-    const text = readText(file, maxLinkBytes)?.trim();
+    // In a main worktree, .git is a folder.
+    const text = unlessUnreadable(() => readText(file, maxLinkBytes))?.trim();
     const target = text?.startsWith(prefix) ? text.slice(prefix.length) : undefined;
     return target && canonicalPath(paths.resolve(paths.dirname(file), target));
   };
-  try {
-    const record = follow(paths.join(root, '.git'), 'gitdir: ');
-    const main = record && /^(.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(record)?.[1];
-    // Any folder can claim to be a worktree of a trusted project. Only that project's own record makes it one.
-    const claimed = main && follow(paths.join(record, 'gitdir'), '');
-    return claimed === paths.join(root, '.git') ? main : undefined;
-  } catch {
-    // In a main worktree, .git is a folder.
-    return undefined;
-  }
+  const record = follow(paths.join(root, '.git'), 'gitdir: ');
+  const main = record && /^(.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(record)?.[1];
+  // Any folder can claim to be a worktree of a trusted project. Only that project's own record makes it one.
+  const claimed = main && follow(paths.join(record, 'gitdir'), '');
+  return claimed === paths.join(root, '.git') ? main : undefined;
 }

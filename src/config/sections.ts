@@ -10,6 +10,10 @@ export function membersOfMap(map: Json): Member[] {
     .map((name) => ({ name, path: [name], entry: map[name] ?? null }));
 }
 
+export function membersOfList(list: readonly Json[], membersOf: (item: Json) => Member[]): Member[] {
+  return list.flatMap((item, index) => membersOf(item).map((member) => ({ ...member, path: [index, ...member.path] })));
+}
+
 /** Only what plainly is a server, for places where other things may stand too. */
 function evidentServers(map: Json): Member[] {
   const launchKeys = ['command', 'url', 'serverUrl', 'httpUrl'];

@@ -1,3 +1,6 @@
+import type { Span } from './document';
+import { spliced } from './splice';
+
 /** The ways that clients write a reference. Each client expands only some: see `Client.variables`. */
 export type VariableSyntax =
   | 'editor' // ${workspaceFolder}, ${userHome}
@@ -13,9 +16,7 @@ export type VariableSyntax =
   | 'unprefixed' // {env:NAME}, {file:path}
   | 'template'; // ${{ secrets.NAME }}
 
-export interface Reference {
-  readonly start: number;
-  readonly end: number;
+export interface Reference extends Span {
   readonly syntax: VariableSyntax;
   readonly name: string;
   /** The fallback of `${NAME:-fallback}`, or the folder of `${workspaceFolder:folder}`. */
@@ -67,10 +68,7 @@ function readBraced(inner: string, start: number, end: number): Reference {
 
 /** Replaces each reference for which `resolve` has a value, and leaves the others as written. */
 export function interpolate(text: string, resolve: (reference: Reference) => string | undefined): string {
-  let [result, position] = ['', 0];
-  for (const found of referencesIn(text)) {
-    result += text.slice(position, found.start) + (resolve(found) ?? text.slice(found.start, found.end));
-    position = found.end;
-  }
-  return result + text.slice(position);
+  const valueOf = (found: Reference): string => resolve(found) ?? text.slice(found.start, found.end);
+  const splices = referencesIn(text).map((found) => ({ ...found, text: valueOf(found) }));
+  return spliced(text, splices);
 }

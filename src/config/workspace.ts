@@ -1,4 +1,4 @@
-import { isObject, valueAt, type Json } from '../base/json';
+import { entriesAt, valueAt, type Json } from '../base/json';
 import type { Declaration } from './model';
 import type { Places } from './places';
 
@@ -19,18 +19,14 @@ export interface WorkspaceSetting {
 /** What each of the workspace's settings files says of a VS Code setting, the strongest file first. */
 export function workspaceSettings(key: string, places: Places, folders: readonly string[]): WorkspaceSetting[] {
   const { reader, paths, workspace } = places;
-  const files = folders.map((folder) => ({
-    file: paths.join(folder, '.vscode', 'settings.json'),
-    path: [] as string[],
-  }));
+  const files = folders.map((folder) => ({ file: paths.join(folder, '.vscode/settings.json'), path: [] as string[] }));
   if (workspace.file) files.push({ file: workspace.file, path: ['settings'] });
   return files.map(({ file, path }) => ({ file, values: settingValues(valueAt(reader.value(file), path), key) }));
 }
 
 /** A dotted key may be written flat, nested, or partly each way. */
 export function settingValues(settings: Json | undefined, key: string): Json[] {
-  if (!isObject(settings)) return [];
-  return Object.entries(settings).flatMap(([name, value = null]) => {
+  return entriesAt(settings).flatMap(([name, value = null]) => {
     if (name === key) return [value];
     return key.startsWith(`${name}.`) ? settingValues(value, key.slice(name.length + 1)) : [];
   });

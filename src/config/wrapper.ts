@@ -1,5 +1,5 @@
 import { without } from '../base/collections';
-import { canonicalJson, isArray, isObject, valueAt, type Json, type JsonObject } from '../base/json';
+import { isArray, isObject, isSameJson, valueAt, type Json, type JsonObject } from '../base/json';
 import { storePath, type Machine } from '../base/machine';
 import { readLaunch } from './launch';
 import type { Declaration, Discovery, Launch } from './model';
@@ -54,28 +54,15 @@ export function foldOverrides(
   machine: Machine,
   all: readonly Declaration[],
 ): Required<Pick<Discovery, 'declarations' | 'overrides'>> {
-  const overrides = all.filter(
-    ({ scope, entry, launch, fault }) =>
-      scope === 'local' &&
-      fault === undefined &&
-      canonicalJson(entry) === canonicalJson(overrideEntry(machine, launch.args[1] ?? '')),
-  );
+  const isOverride = ({ entry, launch }: Declaration): boolean =>
+    isSameJson(entry, overrideEntry(machine, launch.args[1] ?? ''));
+  const overrides = all.filter((one) => one.scope === 'local' && one.fault === undefined && isOverride(one));
   if (overrides.length === 0) return { declarations: all, overrides };
   const shadowed = new Map<Declaration | undefined, string | undefined>();
-  for (const {
-    name,
-    clients,
-    launch: {
-      args: [, id],
-    },
-  } of overrides) {
-    const namesakes = all.filter(
-      (other) =>
-        other.scope === 'workspace' &&
-        !other.carrier &&
-        other.name === name &&
-        other.clients.some((client) => clients.includes(client)),
-    );
+  const ofProject = all.filter(({ scope, carrier }) => scope === 'workspace' && !carrier);
+  for (const { name, clients, launch } of overrides) {
+    const [, id] = launch.args;
+    const namesakes = ofProject.filter((one) => one.name === name && one.clients.some((it) => clients.includes(it)));
     shadowed.set(namesakes.find((other) => other.id === id) ?? namesakes[0], id);
   }
   const declarations = all
@@ -142,5 +129,5 @@ function commandAsRemote(entry: JsonObject): JsonObject | undefined {
     ...without(entry, ['type', 'command', 'args', 'env']),
   };
   const again = remoteAsCommand(remote);
-  return again && canonicalJson({ ...again, args }) === canonicalJson(entry) ? remote : undefined;
+  return again && isSameJson({ ...again, args }, entry) ? remote : undefined;
 }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { Approvers } from '../approval/approvers/approvers';
 import { Store } from '../approval/store';
 import { messageOf, unlessFailing } from '../base/errors';
-import { canonicalJson } from '../base/json';
+import { isSameJson } from '../base/json';
 import { thisMachine } from '../base/machine';
 import { inert, visible } from '../base/visible';
 import type { Declaration, Workspace } from '../config/model';
@@ -89,8 +89,7 @@ export class Latch {
   listUnlisted(declaration: Declaration): void {
     const isDeclared = this.snapshot.value?.discovery.declarations.some(({ id }) => id === declaration.id);
     if (isDeclared) return;
-    const isListed =
-      canonicalJson([this.unlisted.get(declaration.id)?.entry ?? null]) === canonicalJson([declaration.entry]);
+    const isListed = isSameJson(this.unlisted.get(declaration.id)?.entry, declaration.entry);
     this.unlisted.set(declaration.id, declaration);
     if (!isListed) this.live?.refreshSoon();
   }

@@ -1,7 +1,7 @@
 // For clients with no deny list. One mark works in every client and format, and needs no copy of the entry to undo.
 import { UserError } from '../base/errors';
-import { canonicalJson, isObject, valueAt, type JsonObject, type JsonPath } from '../base/json';
-import { readLaunch } from '../config/launch';
+import { isObject, isSameJson, valueAt, type JsonObject, type JsonPath } from '../base/json';
+import { helperKeys, readLaunch } from '../config/launch';
 import type { Declaration } from '../config/model';
 import { editConfig, targetOf } from './config';
 
@@ -9,7 +9,6 @@ import { editConfig, targetOf } from './config';
 const mark = 'disabled-by-mcp-latch:';
 /** Helper commands go to a shell, even when the URL leads nowhere. */
 const shellMark = 'exit 1; ';
-const helperKeys = ['headersHelper', 'http_headers_helper'];
 
 export function isDisabledInConfig({ launch }: Declaration): boolean {
   return (launch.command ?? launch.url)?.startsWith(mark) === true;
@@ -26,9 +25,8 @@ export function setDisabledInConfig(
   const marks = isObject(written) ? marksIn(written) : [];
   if (marks.length === 0) throw new UserError(`${file} was left as it is: the entry has no command or URL of its own.`);
   editConfig(targetOf(declaration, openFolders), (draft) => {
-    if (canonicalJson([draft.get(path) ?? null]) !== canonicalJson([written])) {
+    if (!isSameJson(draft.get(path), written))
       throw new UserError(`${file} was left as it is: the entry has just changed.`);
-    }
     for (const [field, prefix] of marks) {
       if (isDisabled) draft.replacePrefix([...path, ...field], '', prefix);
       else draft.replacePrefix([...path, ...field], prefix, '');

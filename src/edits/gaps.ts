@@ -1,6 +1,7 @@
 // The journal keeps an entry's former text without what may be a secret. The wrapped entry still holds those values.
 import { isObject, valueAt, type Json, type JsonPath } from '../base/json';
 import type { Machine } from '../base/machine';
+import type { Span } from '../config/document';
 import { unwrapEntry } from '../config/wrapper';
 import { doubtfulValuesIn, harmlessProse } from '../launch/harmless';
 import { mask } from '../launch/secrets';
@@ -17,11 +18,7 @@ export interface Wrapping {
 }
 
 /** Where in the wrapped entry a value is. */
-interface Gap {
-  readonly path: JsonPath;
-  readonly start: number;
-  readonly end: number;
-}
+type Gap = Span & { readonly path: JsonPath };
 
 /** `wrapped` is the entry as it is written now. If it is ours no longer, its former text is of no use and goes. */
 export function withGaps(wrapping: Wrapping, wrapped: Json | undefined, machine: Machine): Wrapping {

@@ -2,7 +2,7 @@ import { pathsMeantBy } from '../approval/pins/working-folders';
 import { without } from '../base/collections';
 import { unlessFailing, UserError } from '../base/errors';
 import { canonicalPath, isWithin } from '../base/files';
-import { canonicalJson, isArray, isObject, type Json, type JsonObject, type JsonPath } from '../base/json';
+import { isArray, isObject, isSameJson, type Json, type JsonObject, type JsonPath } from '../base/json';
 import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
 import type { Declaration } from '../config/model';
@@ -56,10 +56,8 @@ export function placeOf(
   route: Wrapping['kind'],
   places: Places,
 ): Pick<Declaration, 'file' | 'path'> {
-  return (
-    (route === 'override' ? overridingClient(declaration)?.overridePlace?.(declaration, places) : undefined) ??
-    declaration
-  );
+  const client = route === 'override' ? overridingClient(declaration) : undefined;
+  return client?.overridePlace?.(declaration, places) ?? declaration;
 }
 
 /** Takes back the edits for one id. A wrapped entry holds all that this takes; the ledger only makes it exact to the byte. */
@@ -72,7 +70,7 @@ export function undoWrapping(id: string, found: readonly Declaration[], machine:
   }
   for (const { file, path } of found) {
     editConfig({ file, focus: path }, (draft) => {
-      if (isSame(draft.get(path), overrideEntry(machine, id))) draft.remove(path.slice(0, -1), path.slice(-1));
+      if (isSameJson(draft.get(path), overrideEntry(machine, id))) draft.remove(path.slice(0, -1), path.slice(-1));
       else restoreEntry(draft, path, machine);
     });
   }
@@ -130,7 +128,7 @@ function restoreEntry(draft: ConfigDraft, path: JsonPath, machine: Machine, undo
   const rehearsal = draft.rehearsal();
   const withArgs = (entry: Json | undefined): Json | undefined => (isObject(entry) ? { args: [], ...entry } : entry);
   const isExact =
-    undo && succeeds(() => rehearsal.takeBack(undo.steps)) && isSame(withArgs(rehearsal.get(path)), withArgs(real));
+    undo && succeeds(() => rehearsal.takeBack(undo.steps)) && isSameJson(withArgs(rehearsal.get(path)), withArgs(real));
   if (isExact) draft.takeBack(undo.steps);
   else reshape(draft, path, real);
 }
@@ -138,24 +136,21 @@ function restoreEntry(draft: ConfigDraft, path: JsonPath, machine: Machine, undo
 /** Turns the value at `path` into `wanted` with the smallest edits, which keeps the comments inside it. */
 function reshape(draft: ConfigDraft, path: JsonPath, wanted: Json): void {
   const current = draft.get(path);
-  if (isSame(current, wanted)) return;
+  if (isSameJson(current, wanted)) return;
   if (isObject(current) && isObject(wanted)) {
     for (const [key, value] of Object.entries(wanted)) if (value !== undefined) reshape(draft, [...path, key], value);
-    draft.remove(
-      path,
-      Object.keys(current).filter((key) => wanted[key] === undefined),
-    );
+    const unwanted = Object.keys(current).filter((key) => wanted[key] === undefined);
+    draft.remove(path, unwanted);
   } else if (isArray(current) && isArray(wanted)) {
     let shared = 0;
-    while (shared < Math.min(current.length, wanted.length) && isSame(current.at(-1 - shared), wanted.at(-1 - shared)))
+    while (
+      shared < Math.min(current.length, wanted.length) &&
+      isSameJson(current.at(-1 - shared), wanted.at(-1 - shared))
+    )
       shared++;
     draft.remove(path, [...current.keys()].slice(0, current.length - shared));
     draft.insert(path, wanted.slice(0, wanted.length - shared), 0);
   } else draft.set(path, wanted);
-}
-
-function isSame(first: Json | undefined, second: Json | undefined): boolean {
-  return canonicalJson([first ?? null]) === canonicalJson([second ?? null]);
 }
 
 function succeeds(attempt: () => unknown): boolean {

@@ -55,18 +55,13 @@ function remoteAt(url: Word, headers: readonly Word[], sentVariables: readonly W
 
 /** Stands in for a variable. It is valid as a host, a port and a path. */
 const unknown = '065432';
+const unknownHost = new RegExp(`^${unknown}|//${unknown}(?:[/:]|$)`);
 
 /** The host as a client's URL parser sees it, so `localhost@evil.test` is `evil.test` and `2130706433` is loopback. */
 export function hostOf(address: string): string | undefined {
-  if (address.startsWith(unknown) || address.includes(`//${unknown}/`) || address.includes(`//${unknown}:`))
-    return undefined;
-  try {
-    return address.endsWith(`//${unknown}`)
-      ? undefined
-      : withoutSecrets(new URL(address).hostname.toLowerCase(), address).replaceAll(unknown, '*') || undefined;
-  } catch {
-    return undefined;
-  }
+  if (unknownHost.test(address)) return undefined;
+  const host = URL.parse(address)?.hostname.toLowerCase();
+  return host ? withoutSecrets(host, address).replaceAll(unknown, '*') : undefined;
 }
 
 /** In lower case, a secret would no longer be recognised when the host is shown. */

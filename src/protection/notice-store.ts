@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { recordEvent } from '../approval/history';
 import { digest } from '../base/digest';
+import { unlessFailing } from '../base/errors';
 import { megabyte, readText } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
@@ -21,12 +22,10 @@ export function noticesFile(machine: Machine, id: string): string {
 
 /** Newest first. The file is not signed, and nothing is granted because of it; a damaged one reads as empty. */
 export function readNotices(machine: Machine, id: string): TimedNotice[] {
-  try {
+  return unlessFailing([], () => {
     const notices = JSON.parse(readText(noticesFile(machine, id), maxFileBytes) ?? '[]') as TimedNotice[];
     return notices.filter((notice) => typeof notice.message === 'string' && typeof keyOf(notice) === 'string');
-  } catch {
-    return [];
-  }
+  });
 }
 
 export function clearNotices(machine: Machine, id: string): void {
@@ -46,11 +45,8 @@ export function noticeRecorder(
   function save(): void {
     const notices = newestOf([...unsaved, ...readNotices(machine, id)]);
     unsaved = [];
-    try {
-      writePrivateFile(noticesFile(machine, id), JSON.stringify(notices));
-    } catch {
-      // The refusal stands, and the log has it.
-    }
+    // If this fails the refusal stands, and the log has it.
+    unlessFailing(undefined, () => writePrivateFile(noticesFile(machine, id), JSON.stringify(notices)));
   }
 
   return (notice) => {

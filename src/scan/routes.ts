@@ -1,6 +1,7 @@
-import { lstatSync, readlinkSync, type Stats } from 'node:fs';
+import { lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, parse, sep } from 'node:path';
 import { kept } from '../base/collections';
+import { unlessFailing } from '../base/errors';
 
 const maxLinks = 40;
 
@@ -23,16 +24,13 @@ export class Routes {
   private readonly reached = new Map<string, string | undefined>();
   private readonly isFolder = new Set<string>();
 
-  addFile(path: string): void {
-    this.follow(path);
-  }
-
   addListing(path: string, patterns: readonly RegExp[]): void {
     const folder = this.follow(path);
     if (folder !== undefined && this.isFolder.has(folder)) this.interestIn(folder).patterns.push(...patterns);
   }
 
-  private follow(path: string): string | undefined {
+  /** Notes the way to `path`, and gives its real path if it has one. */
+  follow(path: string): string | undefined {
     const parent = dirname(path);
     if (parent === path) return this.root(path);
     if (!this.reached.has(path)) this.reached.set(path, this.step(this.follow(parent), basename(path), { links: 0 }));
@@ -44,7 +42,8 @@ export class Routes {
     if (folder === undefined || !this.isFolder.has(folder)) return undefined;
     const path = join(folder, name);
     if (name === '' || name === '.' || name === '..') return path;
-    const { stats, target } = entryAt(path);
+    const stats = unlessFailing(undefined, () => lstatSync(path, { throwIfNoEntry: false }));
+    const target = stats?.isSymbolicLink() ? unlessFailing(undefined, () => readlinkSync(path)) : undefined;
     this.interestIn(folder).entries.set(spellingOf(name), { path, isFolder: stats?.isDirectory() ?? false });
     if (target === undefined) {
       if (stats?.isDirectory()) this.isFolder.add(path);
@@ -64,14 +63,5 @@ export class Routes {
 
   private interestIn(folder: string): Interest {
     return kept(this.folders, folder, () => ({ entries: new Map(), patterns: [] }));
-  }
-}
-
-function entryAt(path: string): { stats?: Stats; target?: string } {
-  try {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
-    return { stats, target: stats?.isSymbolicLink() ? readlinkSync(path) : undefined };
-  } catch {
-    return {};
   }
 }

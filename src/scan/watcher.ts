@@ -34,7 +34,7 @@ export class Watcher {
   /** `onChange` is also called once new paths are being watched, as they may have changed in the meantime. */
   update({ files, listings }: WatchList): void {
     const [before, routes] = [this.routes, new Routes()];
-    for (const file of files) routes.addFile(file);
+    for (const file of files) routes.follow(file);
     for (const [folder, patterns] of listings) routes.addListing(folder, patterns);
     this.routes = routes;
 
@@ -55,10 +55,8 @@ export class Watcher {
     try {
       const watcher = watchFolder(folder, (event, name) => this.onFolderEvent(folder, event, name));
       // Windows reports the removal of a watched folder as an error. Its parent reports it too.
-      this.folders.set(
-        folder,
-        watcher.on('error', () => this.stopWatching((other) => other === folder)),
-      );
+      watcher.on('error', () => this.stopWatching((other) => other === folder));
+      this.folders.set(folder, watcher);
       return true;
     } catch {
       return false;

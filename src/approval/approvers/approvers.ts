@@ -119,11 +119,8 @@ export class Approvers {
       for (const path of [this.store.folder, rosterFile(this.store.machine)])
         rmSync(path, { recursive: true, force: true });
     });
-    recordEvent(
-      this.store.machine,
-      { id: '', name: 'all approvers', file: '' },
-      { kind: 'reset', by: this.identity.label },
-    );
+    const everyone = { id: '', name: 'all approvers', file: '' };
+    recordEvent(this.store.machine, everyone, { kind: 'reset', by: this.identity.label });
   }
 
   /** Lists this identity's key. A paired editor whose private key was lost gets a new one beside the old. */

@@ -1,4 +1,5 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, sign, verify, type KeyObject } from 'node:crypto';
+import { kept } from '../../base/collections';
 import { digest } from '../../base/digest';
 import { canonicalJson } from '../../base/json';
 
@@ -50,10 +51,8 @@ const publicKeys = new Map<string, KeyObject>();
 /** Whether the claimed key signed this content. Whether that key may approve is the caller's question. */
 export function isIntact(purpose: Purpose, { approver, signature, content }: Signed<unknown>): boolean {
   if (!isKey(approver) || typeof signature !== 'string' || content === undefined) return false;
-  const key =
-    publicKeys.get(approver) ??
-    createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: approver.slice(prefix.length) } });
-  publicKeys.set(approver, key);
+  const jwk = { kty: 'OKP', crv: 'Ed25519', x: approver.slice(prefix.length) };
+  const key = kept(publicKeys, approver, () => createPublicKey({ format: 'jwk', key: jwk }));
   return verify(null, messageFor(purpose, content), key, Buffer.from(signature, 'base64url'));
 }
 

@@ -1,11 +1,13 @@
-import { valueAt } from '../../base/json';
+import { valueAt, type JsonPath } from '../../base/json';
+import type { Splice } from '../../config/splice';
+import { tomlValue } from '../../config/toml-text';
 import { interpolate } from '../../config/variables';
 import { posixShells } from '../../launch/unwrap/launchers';
 import { parsePosixShell } from '../../launch/unwrap/posix-shell';
 import { parseWindowsShell } from '../../launch/unwrap/windows-shell';
 import type { AuditedServer } from '../server';
-import type { Edit, Fix } from './fix';
-import { addMemberAfter, listOf } from './members';
+import type { Fix } from './fix';
+import { addMemberAfter } from './members';
 
 const builtIn = /^(?:cd|source|\.|export|set|eval|command|exec|ulimit|umask)$/;
 
@@ -15,18 +17,15 @@ export function argumentArrayFixes(server: AuditedServer): Fix[] {
   const [command, ...args] = argv ?? [];
   if (!argv || command === undefined) return [];
   const { document, path, entry, launch } = server.declaration;
-  const replace = (below: readonly (string | number)[], text: string): Edit => {
-    const { start, end } = document.spanOf([...path, ...below]);
-    return { start, end, text };
-  };
+  const replace = (below: JsonPath, text: string): Splice => ({ ...document.spanOf([...path, ...below]), text });
   const { paths } = launch;
   const title = 'Use an argument array instead of a shell string';
-  if (paths.firstArg === 1) return [{ title, edits: [replace(paths.args, listOf(argv))] }];
+  if (paths.firstArg === 1) return [{ title, edits: [replace(paths.args, tomlValue(argv))] }];
   if (typeof valueAt(document.value, [...path, ...paths.command]) !== 'string') return [];
   const argsEdit =
     valueAt(entry, paths.args) === undefined
-      ? addMemberAfter(document, [...path, ...paths.command], 'args', listOf(args))
-      : replace(paths.args, listOf(args));
+      ? addMemberAfter(document, [...path, ...paths.command], 'args', tomlValue(args))
+      : replace(paths.args, tomlValue(args));
   return [{ title, edits: [replace(paths.command, JSON.stringify(command)), argsEdit] }];
 }
 

@@ -1,9 +1,10 @@
 import { parseDocument } from '../../config/formats';
 import type { Declaration, Discovery } from '../../config/model';
+import { spliced } from '../../config/splice';
 import type { Finding } from '../finding';
 import { AuditedServer } from '../server';
 import { argumentArrayFixes } from './argument-array';
-import { applyEdits, type Fix } from './fix';
+import type { Fix } from './fix';
 import { secretReferenceFixes } from './secret-reference';
 
 const fixers = new Map<string, (server: AuditedServer, finding: Finding) => Fix[]>([
@@ -18,6 +19,6 @@ export function fixesFor(finding: Finding, declaration: Declaration, discovery: 
   if (fault !== undefined) return [];
   const fixes = fixers.get(finding.rule)?.(new AuditedServer(declaration, discovery), finding) ?? [];
   return fixes.filter(
-    ({ edits }) => parseDocument(file, applyEdits(document.text, edits)).flaws.length <= document.flaws.length,
+    ({ edits }) => parseDocument(file, spliced(document.text, edits)).flaws.length <= document.flaws.length,
   );
 }

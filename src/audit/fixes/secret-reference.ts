@@ -1,12 +1,14 @@
 import { isArray, valueAt } from '../../base/json';
+import { at, lineEndingOf, spliced, type Splice } from '../../config/splice';
+import { tomlValue } from '../../config/toml-text';
 import type { VariableSyntax } from '../../config/variables';
 import { redactText } from '../../launch/secrets';
 import type { Finding } from '../finding';
 import { locate, pathInFile } from '../locate';
 import type { AuditedServer, FoundSecret } from '../server';
 import { stringsOf } from '../settings';
-import { insertion, lineBreakOf, type Edit, type Fix } from './fix';
-import { addMemberAfter, listOf, removeTomlMember } from './members';
+import type { Fix } from './fix';
+import { addMemberAfter, removeTomlMember } from './members';
 
 /** The ways to refer to the environment, the most widely understood first. */
 const spellings: readonly (readonly [VariableSyntax, (name: string) => string])[] = [
@@ -35,14 +37,8 @@ export function secretReferenceFixes(server: AuditedServer, { span }: Finding): 
   const isExact =
     document.format === 'json' && typeof written !== 'number' && document.text.slice(span.start, span.end) === value;
   if (!isExact && (typeof written === 'object' || String(written) !== within.text)) return [];
-  const replaceWith = (reference: string): Edit =>
-    isExact
-      ? { ...span, text: reference }
-      : {
-          start: whole.start,
-          end: whole.end,
-          text: JSON.stringify(within.text.slice(0, secret.start) + reference + within.text.slice(secret.end)),
-        };
+  const rewritten = (text: string): string => JSON.stringify(spliced(within.text, [{ ...secret, text }]));
+  const replaceWith = (text: string): Splice => (isExact ? { ...span, text } : { ...whole, text: rewritten(text) });
 
   const fixes: Fix[] = [];
   const readers = (syntax: VariableSyntax): number =>
@@ -50,17 +46,13 @@ export function secretReferenceFixes(server: AuditedServer, { span }: Finding): 
   // Other clients may read VS Code's own file, but it is written for VS Code.
   if (readers('input') > 0 && /(?:^|\.)servers$/.test(declaration.section)) {
     const [id, edit] = newInput(server, name);
-    fixes.push({
-      title: `Ask for the secret instead, with \${input:${id}}`,
-      edits: [replaceWith(`\${input:${id}}`), edit],
-    });
+    const reference = `\${input:${id}}`;
+    fixes.push({ title: `Ask for the secret instead, with ${reference}`, edits: [replaceWith(reference), edit] });
   }
   const [best] = spellings.filter(([syntax]) => readers(syntax) > 0).sort(([a], [b]) => readers(b) - readers(a));
-  if (best)
-    fixes.push({
-      title: `Take the secret from the environment, with ${best[1](name)}`,
-      edits: [replaceWith(best[1](name))],
-    });
+  const variable = best?.[1](name);
+  if (variable)
+    fixes.push({ title: `Take the secret from the environment, with ${variable}`, edits: [replaceWith(variable)] });
   return fixes;
 }
 
@@ -78,7 +70,7 @@ function variableFor({ secret }: FoundSecret, serverName: string): string {
   return `${upper(serverName) || 'MCP'}_${own}`;
 }
 
-function newInput({ declaration: { document, path }, inputsPath }: AuditedServer, name: string): [id: string, Edit] {
+function newInput({ declaration: { document, path }, inputsPath }: AuditedServer, name: string): [id: string, Splice] {
   const inputs = valueAt(document.value, inputsPath);
   const taken = isArray(inputs) ? inputs.map((input) => valueAt(input, ['id'])) : [];
   const base = name.toLowerCase().replaceAll('_', '-');
@@ -87,10 +79,10 @@ function newInput({ declaration: { document, path }, inputsPath }: AuditedServer
   const input = `{ "type": "promptString", "id": "${id}", "description": "${name}", "password": true }`;
   if (!isArray(inputs))
     return [id, addMemberAfter(document, path.slice(0, -1), String(inputsPath.at(-1)), `[${input}]`)];
-  if (inputs.length === 0) return [id, insertion(document.spanOf(inputsPath).start + 1, input)];
+  if (inputs.length === 0) return [id, at(document.spanOf(inputsPath).start + 1, input)];
   const { start, end } = document.spanOf([...inputsPath, inputs.length - 1]);
   const indent = document.text.slice(start - document.positionAt(start).column + 1, start);
-  return [id, insertion(end, `,${indent.trim() === '' ? lineBreakOf(document.text) + indent : ' '}${input}`)];
+  return [id, at(end, `,${indent.trim() === '' ? lineEndingOf(document.text) + indent : ' '}${input}`)];
 }
 
 /** Codex expands no references. It has fields that name a variable instead. */
@@ -98,20 +90,18 @@ function passedByName({ declaration, launch }: AuditedServer, { within, value }:
   const { document, path, entry } = declaration;
   const [field, key] = within.path;
   const removal = removeTomlMember(document, [...path, ...within.path]);
-  const fix = (variable: string, edit: Edit): Fix[] => [
+  const fix = (variable: string, edit: Splice): Fix[] => [
     { title: `Take the secret from the environment variable ${variable}`, edits: [removal, edit] },
   ];
   if (field === 'env' && typeof key === 'string' && within.text === value) {
-    const list = listOf([...stringsOf(entry.env_vars), key]);
+    const list = tomlValue([...stringsOf(entry.env_vars), key]);
     if (entry.env_vars === undefined)
       return fix(key, addMemberAfter(document, [...path, ...launch.paths.command], 'env_vars', list));
-    const { start, end } = document.spanOf([...path, 'env_vars']);
-    return isArray(entry.env_vars) && stringsOf(entry.env_vars).length === entry.env_vars.length
-      ? fix(key, { start, end, text: list })
-      : [];
+    const isPlainList = isArray(entry.env_vars) && stringsOf(entry.env_vars).length === entry.env_vars.length;
+    return isPlainList ? fix(key, { ...document.spanOf([...path, 'env_vars']), text: list }) : [];
   }
   if (field !== 'http_headers') return [];
-  const add = (member: string, text: string): Edit =>
+  const add = (member: string, text: string): Splice =>
     addMemberAfter(document, [...path, ...launch.paths.url], member, text);
   if (within.text === `Bearer ${value}`) return fix(name, add('bearer_token_env_var', `"${name}"`));
   return within.text === value ? fix(name, add('env_http_headers', `{ ${JSON.stringify(key)} = "${name}" }`)) : [];

@@ -1,4 +1,4 @@
-import { isObject, valueAt } from '../../base/json';
+import { entriesAt } from '../../base/json';
 import { clientsOf } from '../../clients';
 import { codeLoadingOf } from '../../launch/code-loading';
 import type { Variable } from '../../launch/unwrap/model';
@@ -26,11 +26,8 @@ export const codeLoadingVariable: Rule = {
   },
   // Some clients pass the `env` of a project's settings to every server.
   checkFile({ scope, clients, document }, report) {
-    const env =
-      scope === 'workspace' && clientsOf({ clients }).some(({ pins }) => pins?.settingsEnv)
-        ? valueAt(document.value, ['env'])
-        : undefined;
-    for (const [name, value] of isObject(env) ? Object.entries(env) : []) {
+    if (scope !== 'workspace' || !clientsOf({ clients }).some(({ pins }) => pins?.settingsEnv)) return;
+    for (const [name, value] of entriesAt(document.value, 'env')) {
       if (typeof value === 'string') check({ name, value, path: ['env', name] }, true, report);
     }
   },

@@ -2,7 +2,7 @@ import { isWithin } from '../../base/files';
 import { isArray, type Json, type JsonPath } from '../../base/json';
 import type { Declaration } from '../../config/model';
 import type { Places } from '../../config/places';
-import { membersOfMap } from '../../config/sections';
+import { membersOfList, membersOfMap } from '../../config/sections';
 import type { Member } from '../../config/source';
 
 export function claudeFolder(places: Places): string {
@@ -11,8 +11,7 @@ export function claudeFolder(places: Places): string {
 
 /** A list of `{name: entry}` maps, and of plain names, which refer to servers that are declared elsewhere. */
 export function agentServers(value: Json): Member[] {
-  if (!isArray(value)) return membersOfMap(value);
-  return value.flatMap((item, index) => membersOfMap(item).map((it) => ({ ...it, path: [index, ...it.path] })));
+  return isArray(value) ? membersOfList(value, membersOfMap) : membersOfMap(value);
 }
 
 export function stateFileOf(places: Places): string {

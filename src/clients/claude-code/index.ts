@@ -10,6 +10,7 @@ import { agentServers, claudeFolder, overridePlace, stateFileOf } from './files'
 import { claudePlugins } from './plugins';
 import { claudeTerminal } from './terminal';
 
+const mcpJson = { sections: serverFile('mcpServers') };
 const settings = { isSettings: true, sections: () => misplaced() };
 
 export const claudeCode: Client = {
@@ -37,19 +38,11 @@ export const claudeCode: Client = {
     ];
     const agents = { inProject: '.claude/agents', ofUser: paths.join(claudeFolder(places), 'agents'), files: /\.md$/i };
     return [
-      ...places.inFolders(
-        '.mcp.json',
-        { sections: serverFile('mcpServers') },
-        folders.flatMap((folder) => places.ancestors(folder)),
-      ),
+      ...places.inFolders('.mcp.json', mcpJson, places.foldersToTop()),
       ...settingsFiles,
       stateFile(places, stateFileOf(places)),
       stateFile(places, paths.join(claudeFolder(places), '.config.json')),
-      {
-        file: paths.join(managedFolder(places), 'managed-mcp.json'),
-        scope: 'managed',
-        sections: serverFile('mcpServers'),
-      },
+      { ...mcpJson, file: paths.join(managedFolder(places), 'managed-mcp.json'), scope: 'managed' },
       ...agentSources(
         places,
         { ...agents, projects: folders.flatMap((folder) => places.upToRepositoryOrTop(folder)) },

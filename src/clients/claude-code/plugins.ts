@@ -1,5 +1,5 @@
-import { valueAt, type Json } from '../../base/json';
-import { entriesAt, marketplaceSources, type Settings } from '../../config/marketplaces';
+import { entriesAt, valueAt, type Json } from '../../base/json';
+import { marketplaceSources, type Settings } from '../../config/marketplaces';
 import type { Places } from '../../config/places';
 import { pluginSources, userPlugins, type PluginLayout } from '../../config/plugins';
 import type { Source } from '../../config/source';

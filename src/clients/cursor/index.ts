@@ -16,11 +16,7 @@ export const cursor: Client = {
   asksItself: 'Cursor asks after each change, but does not know what you decided here.',
   sources: (places) => [
     // Cursor's command line also searches the folders above.
-    ...places.inFolders(
-      '.cursor/mcp.json',
-      mcpJson,
-      places.folders.flatMap((folder) => places.ancestors(folder)),
-    ),
+    ...places.inFolders('.cursor/mcp.json', mcpJson, places.foldersToTop()),
     ...places.inFolders('.cursor/permissions.json', { isSettings: true }),
     ...places.inFolders('.cursor/cli.json', { isSettings: true }),
     { ...mcpJson, file: places.home('.cursor/mcp.json'), scope: 'user' },

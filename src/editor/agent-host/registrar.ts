@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { canonicalPath } from '../../base/files';
-import { canonicalJson, type Json } from '../../base/json';
+import { isSameJson, type Json } from '../../base/json';
 import { editorIdOf, noteEditor, type EditorNote } from '../../blocking/agent-host/editors';
 import { askHelper, helperIn } from '../../blocking/agent-host/helper';
 import { chainedSetting, helperSetting, isOwnHelper, ownHelper } from '../../blocking/agent-host/registration';
@@ -33,7 +33,7 @@ export class Registrar {
 
     const options = ['--editor', editorIdOf(editor), ...(revision === undefined ? [] : ['--revision', revision])];
     const [wanted, current] = [ownHelper(machine, options), this.current()];
-    if (canonicalJson(current ?? null) === canonicalJson(wanted)) return;
+    if (isSameJson(current, wanted)) return;
     const settings = vscode.workspace.getConfiguration();
     if (current && !isOwnHelper(current))
       await settings.update(chainedSetting, current, vscode.ConfigurationTarget.Global);

@@ -2,12 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { digest } from '../../base/digest';
 import { UserError } from '../../base/errors';
 import { UnreadableFile } from '../../base/files';
-import { canonicalJson, isArray, isObject, valueAt, type Json, type JsonPath } from '../../base/json';
+import { isArray, isObject, isSameJson, valueAt, type Json, type JsonPath } from '../../base/json';
 import type { Document } from '../../config/document';
 import { parseDocument } from '../../config/formats';
+import { at, cut, lineEndingOf, spliced, type Splice } from '../../config/splice';
 import { redactText } from '../../launch/secrets';
 import type { EditTarget } from './file';
-import { insertion, insideOf, lineEndingOf, removal, replacement, spliced, type Addition, type Splice } from './layout';
+import { insertion, insideOf, removal, replacement, type Addition } from './layout';
 
 /** One thing to take back. What we wrote is known by its digest alone, since it may hold a secret. */
 export type UndoStep =
@@ -104,7 +105,7 @@ export class ConfigDraft {
     } else {
       const { text } = this.document;
       const added = `${text === '' || text.endsWith('\n') ? '' : '\n'}{}\n`.replaceAll('\n', lineEndingOf(text));
-      this.change([], {}, [{ start: text.length, end: text.length, text: added }]);
+      this.change([], {}, [at(text.length, added)]);
       this.steps.push({ kind: 'root', added });
     }
   }
@@ -120,8 +121,7 @@ export class ConfigDraft {
   private takeBackOne(step: UndoStep, steps: readonly UndoStep[]): boolean {
     const { text } = this.document;
     if (step.kind === 'root') {
-      const end = text.length;
-      if (text.endsWith(step.added)) this.change([], undefined, [{ start: end - step.added.length, end, text: '' }]);
+      if (text.endsWith(step.added)) this.change([], undefined, [cut(text.length - step.added.length, text.length)]);
       return true;
     }
     const { path } = step;
@@ -157,9 +157,9 @@ export class ConfigDraft {
   }
 
   private change(path: JsonPath, expected: Json | undefined, splices: readonly Splice[]): void {
-    const wanted = canonicalJson([withValue(this.document.value, path, expected) ?? null]);
+    const wanted = withValue(this.document.value, path, expected);
     this.rewrite(...splices);
-    if (canonicalJson([this.document.value ?? null]) !== wanted) this.refuse(path, unsafe);
+    if (!isSameJson(this.document.value, wanted)) this.refuse(path, unsafe);
   }
 
   private rewrite(...splices: readonly Splice[]): void {

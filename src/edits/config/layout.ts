@@ -1,11 +1,8 @@
 // Where the characters go. Each insertion here is undone, byte for byte, by the matching removal.
 import { isArray, isObject, valueAt, type Json, type JsonPath } from '../../base/json';
 import type { Document, Span } from '../../config/document';
+import { at, cut, lineEndingOf, type Splice } from '../../config/splice';
 import { tomlKey, tomlValue } from '../../config/toml-text';
-
-export interface Splice extends Span {
-  readonly text: string;
-}
 
 /** A member of an object, or with no key an item of a list. */
 export interface Addition {
@@ -15,19 +12,6 @@ export interface Addition {
 
 interface Member extends Span {
   readonly step: string | number;
-}
-
-export function spliced(text: string, splices: readonly Splice[]): string {
-  let [result, position] = ['', 0];
-  for (const splice of splices.toSorted((first, second) => first.start - second.start)) {
-    result += text.slice(position, Math.max(position, splice.start)) + splice.text;
-    position = Math.max(position, splice.end);
-  }
-  return result + text.slice(position);
-}
-
-export function lineEndingOf(text: string): string {
-  return text.includes('\r\n') ? '\r\n' : '\n';
 }
 
 /** The span between a container's brackets. */
@@ -170,12 +154,4 @@ function indentAt(text: string, offset: number): string {
 
 function indentUnitOf(text: string): string {
   return /^(\t| {1,8})"/m.exec(text)?.[1] ?? '  ';
-}
-
-function at(offset: number, text: string): Splice {
-  return { start: offset, end: offset, text };
-}
-
-function cut(start: number, end: number): Splice {
-  return { start, end, text: '' };
 }

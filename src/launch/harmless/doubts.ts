@@ -1,4 +1,5 @@
 // The one decision of what may be copied or printed. Whatever is not known to be harmless is a doubt.
+import type { Span } from '../../config/document';
 import { referencesIn } from '../../config/variables';
 import { findSecrets } from '../secrets/find';
 import { judgeName, secretWord } from '../secrets/judge';
@@ -17,9 +18,7 @@ import {
 import { isVocabulary } from './vocabulary';
 
 /** A part of a text that may be a secret. */
-export interface Doubt {
-  readonly start: number;
-  readonly end: number;
+export interface Doubt extends Span {
   /** The variable, flag or parameter that it is the value of. */
   readonly name?: string;
 }
@@ -175,14 +174,8 @@ class Reading {
     const hostAt = at + lead.length + hostStart;
     if (!host.split(',').every(isHostName)) this.doubt(host, hostAt, 'host');
     for (const { index, 0: segment } of path.matchAll(/[^/]+/g)) {
-      if (
-        !isPlainWords(
-          segment
-            .replace(/@[\da-f]{40}$/, '')
-            .replace('@', '-')
-            .replace(/%(?:20|[89A-F][\dA-F])/g, ' '),
-        )
-      )
+      const words = segment.replace(/@[\da-f]{40}$/, '').replace('@', '-');
+      if (!isPlainWords(words.replace(/%(?:20|[89A-F][\dA-F])/g, ' ')))
         this.doubt(segment, hostAt + host.length + index);
     }
     const queryAt = hostAt + host.length + path.length + 1;

@@ -1,7 +1,7 @@
 // Config text as it may be stored or printed: all that is not known to be harmless is masked.
-import type { Json, JsonObject } from '../../base/json';
+import type { Json } from '../../base/json';
 import type { Launch } from '../../config/model';
-import { mask, masked, redactEntry, redactText } from '../secrets';
+import { mask, masked, redactText } from '../secrets';
 import { findSecrets } from '../secrets/find';
 import { textsIn } from '../texts';
 import { doubtsIn } from './doubts';
@@ -26,10 +26,6 @@ export function harmlessLaunch(launch: Launch): string[] {
   if (command === undefined) return [harmlessValue(url, 'url')];
   const doubts = doubtsInLaunch(launch);
   return [command, ...args].map((text, index) => masked(text, doubts[index] ?? []));
-}
-
-export function harmlessEntry(entry: JsonObject): JsonObject {
-  return redactEntry(entry, (text) => doubtsAt(entry, text));
 }
 
 /** What may be a secret below `root`, longest first: each doubt, and the parts of it that could be repeated alone. */

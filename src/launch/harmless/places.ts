@@ -1,4 +1,5 @@
 // Finds the place of each text of a config, and so its doubts.
+import { kept } from '../../base/collections';
 import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../base/json';
 import { readLaunch } from '../../config/launch';
 import type { Launch } from '../../config/model';
@@ -24,10 +25,8 @@ export function doubtsInLaunch(launch: Launch): readonly (readonly Doubt[])[] {
 export function doubtsInValue(text: string, key?: string): readonly Doubt[] {
   if (key === undefined) return doubtsIn(text);
   if (/^(?:command|script ".*")$|helper$/i.test(key)) return doubtsInLaunch(readLaunch({ command: text }))[0] ?? [];
-  return doubtsIn(text, {
-    key,
-    scripts: isCodeLoadingVariable(key) && /(?:^| )-/.test(text) ? new Set([text]) : undefined,
-  });
+  const isCommandLine = isCodeLoadingVariable(key) && /(?:^| )-/.test(text);
+  return doubtsIn(text, { key, scripts: isCommandLine ? new Set([text]) : undefined });
 }
 
 /** For any text below `root`, which is an entry or a whole file. */
@@ -53,26 +52,18 @@ const commands = new WeakMap<JsonObject, Command>();
 
 /** Clients spell a command in several ways, but always as one or two members of one object. */
 function commandOf(owner: JsonObject): Command | undefined {
-  const [head, tail] = [
-    ['command', 'path'],
-    ['args', 'arguments'],
-  ].map((keys) => keys.find((key) => key in owner));
+  const head = ['command', 'path'].find((key) => key in owner);
+  const tail = ['args', 'arguments'].find((key) => key in owner);
   if (head === undefined || (head === 'path' && tail === undefined)) return undefined;
-  let command = commands.get(owner);
-  if (!command) {
+  return kept(commands, owner, () => {
     const [leading = [], rest = []] = [owner[head], owner[tail ?? 'args']].map((part) =>
       (isArray(part) ? part : part === undefined ? [] : [part]).map((word) =>
         typeof word === 'object' ? '' : String(word),
       ),
     );
-    const firstIndexes = new Map([
-      [head, 0],
-      [tail ?? 'args', leading.length],
-    ]);
-    command = { firstIndexes, doubts: doubtsInLaunch(readLaunch({ command: [...leading, ...rest] })) };
-    commands.set(owner, command);
-  }
-  return command;
+    const firstIndexes = new Map<string, number>().set(head, 0).set(tail ?? 'args', leading.length);
+    return { firstIndexes, doubts: doubtsInLaunch(readLaunch({ command: [...leading, ...rest] })) };
+  });
 }
 
 /** After these comes the name of a module, a script or a service. */

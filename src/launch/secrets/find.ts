@@ -1,6 +1,7 @@
+import type { Span } from '../../config/document';
 import { isCodeLoadingVariable } from '../code-loading';
 import { connectionPasswordsIn } from './connection-strings';
-import { findTokens, type Token } from './formats';
+import { findTokens } from './formats';
 import {
   isDense,
   isLocation,
@@ -12,7 +13,8 @@ import {
   type NameKind,
 } from './judge';
 
-export interface Secret extends Token {
+export interface Secret extends Span {
+  readonly kind: string;
   /** Whether there is enough evidence for a finding. Anything less is still masked. */
   readonly certain: boolean;
   /** The variable, flag or parameter that it is the value of. */

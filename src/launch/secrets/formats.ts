@@ -1,3 +1,5 @@
+import type { Span } from '../../config/document';
+
 /** Credentials that their issuer marks with a prefix. No pattern has a group that captures. */
 const formats: readonly (readonly [kind: string, pattern: RegExp])[] = [
   ['GitHub token', /gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}/],
@@ -22,13 +24,7 @@ const anyFormat = new RegExp(
   'g',
 );
 
-export interface Token {
-  readonly kind: string;
-  readonly start: number;
-  readonly end: number;
-}
-
-export function findTokens(text: string): Token[] {
+export function findTokens(text: string): (Span & { readonly kind: string })[] {
   return Array.from(text.matchAll(anyFormat), (match) => {
     const kind = formats[match.indexOf(match[0], 1) - 1]?.[0] ?? 'credential';
     return { kind, start: match.index, end: match.index + match[0].length };

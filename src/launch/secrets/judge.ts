@@ -1,3 +1,5 @@
+import { setOf } from '../unwrap/options';
+
 // What a name or a value says about itself, whatever text surrounds it.
 
 export const secretWord =
@@ -34,13 +36,10 @@ export function literalPart(value: string): string {
   return value.replace(reference, '');
 }
 
-const placeholderWords = new Set(
-  `your my the a an here goes insert enter replace put paste add set with me this it change changeme replaceme todo tbd
+const placeholderWords =
+  setOf(`your my the a an here goes insert enter replace put paste add set with me this it change changeme replaceme todo tbd
   fixme example sample dummy fake placeholder redacted removed masked hidden none null undefined true false yes no on off
-  api key apikey token secret password pass access personal value string bearer basic oauth auth optional required`.split(
-    /\s+/,
-  ),
-);
+  api key apikey token secret password pass access personal value string bearer basic oauth auth optional required`);
 const placeholderMark = /x{5}|\*{3}|•{3}|\.{3}|…|your[_ -]|[_ -]here\b|example|placeholder|change_?-?me|replace[_ -]/i;
 
 export function isPlaceholder(value: string): boolean {

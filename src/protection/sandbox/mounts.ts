@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unlessFailing, UserError } from '../../base/errors';
-import { canonicalPath } from '../../base/files';
+import { ancestorsOf, canonicalPath } from '../../base/files';
 import { visible } from '../../base/visible';
-import { ancestorsOf, linksAlong } from './paths';
+import { linksAlong } from './paths';
 import type { Plan } from './plan';
 
 /** `scratch` is empty and writable; `sealed` is empty and read-only; `blocked` covers one socket. */

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, type Dirent } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { canonicalPath, isWithin } from '../../base/files';
-import { ancestorsOf, findProgram, linksAlong } from './paths';
+import { ancestorsOf, canonicalPath, isWithin } from '../../base/files';
+import { findProgram, linksAlong } from './paths';
 
 /** The parts of an installation that a program needs. `share` and `etc` are left out: under a home they hold data. */
 const installationParts = ['bin', 'lib', 'lib64', 'libexec', 'pyvenv.cfg', 'ssl', 'conf', 'etc/npmrc'];

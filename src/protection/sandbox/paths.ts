@@ -1,10 +1,8 @@
-import { accessSync, constants, existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
-import { delimiter, dirname, join, resolve, sep } from 'node:path';
+import { constants, existsSync, lstatSync, readlinkSync, statSync } from 'node:fs';
+import { delimiter, join, resolve, sep } from 'node:path';
+import { mayAccess } from '../../base/files';
 
-/** `path` and each folder above it, nearest first. */
-export function ancestorsOf(path: string): string[] {
-  return dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];
-}
+export { ancestorsOf } from '../../base/files';
 
 export interface Link {
   readonly path: string;
@@ -37,10 +35,5 @@ export function findProgram(command: string, searchPath: string, cwd: string): s
 }
 
 function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
+  return mayAccess(file, constants.X_OK) && statSync(file).isFile();
 }

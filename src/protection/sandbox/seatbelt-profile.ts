@@ -1,5 +1,4 @@
-import { isWithin } from '../../base/files';
-import { ancestorsOf } from './paths';
+import { ancestorsOf, isWithin } from '../../base/files';
 import type { Plan } from './plan';
 
 const systemPaths =
@@ -19,9 +18,10 @@ const kernelFacts = `kern.argmax kern.boottime kern.hostname kern.max kern.ngrou
 /** The Seatbelt profile for a plan whose paths have their links resolved. A later rule overrides an earlier one. */
 export function seatbeltProfile(plan: Plan, proxyPort?: number): string {
   const isInHidden = (path: string): boolean => plan.hidden.some((folder) => isWithin(path, folder));
-  const fixedFolders = [...new Set([...plan.configs, ...plan.hidden].flatMap(ancestorsOf))];
+  const fixedFolders = [...new Set([...plan.configs, ...plan.hidden].flatMap((path) => ancestorsOf(path)))];
   const ports = plan.network.allowLocalhost ? ['*'] : proxyPort === undefined ? [] : [proxyPort];
-  const reachable = [...services, ...(plan.network.allowedHosts.length > 0 ? servicesForHosts : [])];
+  const names = [...services, ...(plan.network.allowedHosts.length > 0 ? servicesForHosts : [])];
+  const reachable = names.map((name) => `com.apple.${name}`);
   return [
     '(version 1)',
     '(deny default)',
@@ -30,11 +30,7 @@ export function seatbeltProfile(plan: Plan, proxyPort?: number): string {
     ...rule('allow sysctl-read', 'sysctl-name-prefix', kernelFacts),
     // Java asks a question through the first of these, and V8 turns on a mitigation through the second.
     ...rule('allow sysctl-read sysctl-write', 'sysctl-name', ['kern.grade_cputype', 'kern.tcsm_enable']),
-    ...rule(
-      'allow mach-lookup',
-      'global-name',
-      reachable.map((name) => `com.apple.${name}`),
-    ),
+    ...rule('allow mach-lookup', 'global-name', reachable),
     ...rule('allow file-read*', 'literal', ['/', plan.cwd]),
     ...rule('allow file-read* file-map-executable', 'subpath', [...systemPaths, ...plan.read]),
     ...rule('allow file-read* file-write* file-map-executable', 'subpath', [...devices, ...plan.write]),

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { fixesFor } from '../../../src/audit/fixes';
-import { applyEdits } from '../../../src/audit/fixes/fix';
+import { spliced } from '../../../src/config/splice';
 import {
   asUser,
   bash,
@@ -25,7 +25,7 @@ function fixed(given: Case, rule: string) {
     declaration,
     discovery,
   ).map(({ edits }) => {
-    const text = applyEdits(declaration.document.text, edits);
+    const text = spliced(declaration.document.text, edits);
     const after = snapshotOf({ [Object.keys(files)[0]]: text });
     assert.deepEqual(after.problems, []);
     assert.deepEqual(

@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
-import { mask, redactEntry, redactText } from '../../../src/launch/secrets';
+import { fieldsOf } from '../../../src/approval/fields';
+import type { JsonObject } from '../../../src/base/json';
+import { readLaunch } from '../../../src/config/launch';
+import { mask, redactText } from '../../../src/launch/secrets';
 import { githubToken, random } from './support';
 
 describe('redaction', () => {
@@ -44,23 +47,23 @@ describe('redaction', () => {
   ];
   for (const [text, key] of kept) it(`keeps ${JSON.stringify(text)}`, () => assert.equal(redactText(text, key), text));
 
-  it('keeps the shape of an entry', () => {
+  const shownOf = (entry: JsonObject) =>
+    fieldsOf({ entry, launch: readLaunch(entry), inputs: [] })
+      .slice(1)
+      .map(({ shown }) => shown);
+
+  it('masks a value wherever it sits in an entry', () => {
     const entry = {
-      args: ['--key', 'abc123', '-e', 'PASS=x1', '-v'],
+      flags: ['--key', 'abc123', '-e', 'PASS=x1', '-v'],
       pin: { password: 123456 },
-      env: [{ name: 'TOKEN', value: 'abc123' }],
+      variables: [{ name: 'TOKEN', value: 'abc123' }],
       on: true,
     };
-    assert.deepEqual(redactEntry(entry), {
-      args: ['--key', mask, '-e', `PASS=${mask}`, '-v'],
-      pin: { password: mask },
-      env: [{ name: 'TOKEN', value: mask }],
-      on: true,
-    });
+    assert.deepEqual(shownOf(entry), ['--key', mask, '-e', `PASS=${mask}`, '-v', mask, 'TOKEN', mask, 'true']);
   });
 
   it('keeps two masked keys apart, and a key named __proto__', () => {
     const entry = JSON.parse(`{"${githubToken}a": 1, "${githubToken}b": 2, "__proto__": 3}`);
-    assert.deepEqual(Object.values(redactEntry(entry)), [1, 2, 3]);
+    assert.deepEqual(shownOf(entry), [mask, mask, '3']);
   });
 });
