@@ -27,3 +27,14 @@ export function kept<Key, Value>(
   if (!map.has(key)) map.set(key, make());
   return map.get(key) as Value;
 }
+
+/** How many items at the start of a sorted list pass `isBefore`, by binary search. */
+export function countLeading<Item>(items: readonly Item[], isBefore: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isBefore(items[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -7,7 +7,7 @@ import type { Scanner } from '../scan/scanner';
 import type { Server } from '../scan/server';
 import type { Snapshot } from '../scan/snapshot';
 import { readList } from './deny-lists/list-on-disk';
-import { EnforcementStatus, notSynced, type Enforcement } from './status';
+import { EnforcementStatus, mechanisms, notSynced, type Enforcement } from './status';
 
 /** What is in force for one client in one folder. */
 export interface ClientOverview extends Pick<Enforcement, 'client' | 'label' | 'how' | 'detail' | 'isUnknown'> {
@@ -30,9 +30,9 @@ export function overviewOfClients(snapshot: Snapshot, scanner: Scanner): ClientO
   return [...byClient].flatMap(([client, rows]): ClientOverview[] => {
     const notEnforced = rows
       .filter(({ server, row }) => !mayStart(server, client) && !row.blocks && !row.isUnknown)
-      .map(({ server: { declaration }, row: { detail, isSpared } }) => ({
-        id: declaration.id,
-        name: declaration.name,
+      .map(({ server: { declaration: it }, row: { detail, isSpared } }) => ({
+        id: it.id,
+        name: it.name,
         detail,
         isSpared,
       }));
@@ -46,7 +46,7 @@ export function overviewOfClients(snapshot: Snapshot, scanner: Scanner): ClientO
     }
     const { fault } = readList(list, snapshot.places);
     const detail = fault === undefined ? (isOn ? undefined : notSynced) : visible(fault);
-    const how = detail === undefined ? "by the client's deny list" : 'watching only';
+    const how = mechanisms[detail === undefined ? 'list' : 'none'];
     return [{ ...counts, label: clientLabels([client]), how, detail, file: list.file(snapshot.places) }];
   });
 }

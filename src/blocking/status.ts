@@ -20,14 +20,22 @@ import { stateOfList, type ListState } from './deny-lists/list-state';
 import { Planner } from './deny-lists/plan';
 import { Snapshots } from './snapshots';
 
-type Mechanism =
-  'at launch' | 'when a chat starts' | "by the client's deny list" | 'the client asks itself' | 'watching only';
+/** Each way in which a block may be enforced, with the words for it. */
+export const mechanisms = {
+  launch: 'at launch',
+  chat: 'when a chat starts',
+  list: "by the client's deny list",
+  prompt: 'the client asks itself',
+  none: 'watching only',
+};
 
 /** How a block is enforced for one client. */
 export interface Enforcement {
   readonly client: string;
   readonly label: string;
-  readonly how: Mechanism;
+  readonly mechanism: keyof typeof mechanisms;
+  /** The words for `mechanism`. */
+  readonly how: string;
   /** Whether it is MCP Latch that would stop the server. */
   readonly blocks: boolean;
   /** The cause where nothing is enforced, or else a limit. Untrusted text in it has been made visible. */
@@ -38,17 +46,18 @@ export interface Enforcement {
   readonly isUnknown?: true;
 }
 
-export interface AgentHostState {
-  /** `blocking` once VS Code has our policy helper for it. */
+/** Whether the gate, or the agent host's policy helper, is in force. */
+export interface GuardState {
   readonly mode: 'testing' | 'blocking' | 'watching';
+  /** A sentence that says why, and in a remote window which side is guarded. */
   readonly detail: string;
 }
 
 /** What only a running editor knows. */
 export interface EditorState {
-  readonly gate: { readonly mode: 'testing' | 'blocking' | 'watching'; readonly detail: string };
+  readonly gate: GuardState;
   /** Undefined in an editor that has none. */
-  readonly agentHost?: AgentHostState;
+  readonly agentHost?: GuardState;
   /** Undefined in Restricted Mode, and in an editor that does not start servers as VS Code does. */
   readonly traits?: EditorTraits;
   /** Why this editor keeps no list, if it does not. */
@@ -62,16 +71,20 @@ const unseenGate = 'The extension blocks at launch; the command line cannot see 
 const noHelper = 'No local VS Code has registered its policy helper, which takes a version such as 1.151.';
 const helperLimits = 'In Copilot chats. A change during a chat can start before the next check.';
 
-type Row = Pick<Enforcement, 'how' | 'blocks' | 'detail' | 'isSpared' | 'isUnknown'>;
+type Row = Pick<Enforcement, 'mechanism' | 'detail' | 'isSpared' | 'isUnknown'>;
 
-const watching = (detail: string): Row => ({ how: 'watching only', blocks: false, detail });
-const atLaunch = (detail?: string): Row => ({ how: 'at launch', blocks: true, detail });
-const byList = (detail?: string): Row => ({ how: "by the client's deny list", blocks: true, detail });
+const watching = (detail: string): Row => ({ mechanism: 'none', detail });
+const atLaunch = (detail?: string): Row => ({ mechanism: 'launch', detail });
+const byList = (detail?: string): Row => ({ mechanism: 'list', detail });
+
+function enforcementIn(client: string, label: string, row: Row): Enforcement {
+  return { client, label, ...row, how: mechanisms[row.mechanism], blocks: !['prompt', 'none'].includes(row.mechanism) };
+}
 
 /** Make one for each snapshot: it reads the ledger and each list once, when first asked. */
 export class EnforcementStatus {
   private readonly states = new Map<ClientList, ListState>();
-  private helper: AgentHostState | undefined;
+  private helper: GuardState | undefined;
   private loaded: { readonly ledger: Ledger; readonly planner: Planner } | undefined;
 
   constructor(
@@ -83,11 +96,12 @@ export class EnforcementStatus {
   /** One row for each client that reads the server. */
   of(server: Server): Enforcement[] {
     const { clients, carrier } = server.declaration;
-    const rows = clients.map((client) => ({ client, label: clientLabels([client]), ...this.row(client, server) }));
+    const rows = clients.map((client) => enforcementIn(client, clientLabels([client]), this.row(client, server)));
     const state = this.editor ? this.editor.agentHost : (this.helper ??= stateOnDisk(this.scanner.machine));
     if (!state || !clients.includes(vscodeClient.id) || (carrier === 'launch' && server.verdict.status === 'approved'))
       return rows;
-    return [...rows, { ...agentHost, ...(this.always(server.declaration) ?? inAgentHost(server, state)) }];
+    const row = this.always(server.declaration) ?? inAgentHost(server, state);
+    return [...rows, enforcementIn(agentHost.client, agentHost.label, row)];
   }
 
   /** Why something that we wrote keeps an approved server from starting, if it does. */
@@ -120,7 +134,7 @@ export class EnforcementStatus {
       return watching(`${label} has no deny list that a repository cannot undo. Start it with "mcp-latch exec".`);
     if (extensionFolder && declaration.launch.transport === 'stdio' && this.editor?.gate.mode === 'blocking')
       return atLaunch('Only when the extension starts it inside this window.');
-    if (asksItself !== undefined) return { how: 'the client asks itself', blocks: false, detail: asksItself };
+    if (asksItself !== undefined) return { mechanism: 'prompt', detail: asksItself };
     return watching(`${label} has no deny list. "Disable in Config" in the panel stops the server.`);
   }
 
@@ -158,15 +172,13 @@ export class EnforcementStatus {
   }
 
   private stateOf(list: ClientList): ListState {
-    return kept(this.states, list, () => this.read(list));
-  }
-
-  private read(list: ClientList): ListState {
-    try {
-      return stateOfList(list, this.load().ledger, this.snapshot.places);
-    } catch (error) {
-      return { fault: visible(messageOf(error)), isListed: () => false, stops: () => false, collisions: new Map() };
-    }
+    return kept(this.states, list, () => {
+      try {
+        return stateOfList(list, this.load().ledger, this.snapshot.places);
+      } catch (error) {
+        return { fault: visible(messageOf(error)), isListed: () => false, stops: () => false, collisions: new Map() };
+      }
+    });
   }
 
   private load(): NonNullable<typeof this.loaded> {
@@ -176,25 +188,18 @@ export class EnforcementStatus {
   }
 }
 
-function inAgentHost(server: Server, { mode, detail }: AgentHostState): Row {
+function inAgentHost(server: Server, { mode, detail }: GuardState): Row {
   if (server.declaration.carrier === 'launch')
     return watching('A server that no config declares is not blocked there.');
   if (mode !== 'blocking') return watching(detail);
   const held = server.verdict.status === 'approved' ? whyHeld(server, agentHost.client) : undefined;
-  return {
-    how: 'when a chat starts',
-    blocks: true,
-    detail: held === undefined ? helperLimits : `Blocked now: ${held}.`,
-  };
+  return { mechanism: 'chat', detail: held === undefined ? helperLimits : `Blocked now: ${held}.` };
 }
 
-function stateOnDisk(machine: Machine): AgentHostState {
+function stateOnDisk(machine: Machine): GuardState {
   const helper = helperOnDisk(machine);
   if (!helper) return { mode: 'watching', detail: noHelper };
-  return helper.lostIn
-    ? {
-        mode: 'watching',
-        detail: `The policy helper of ${visible(helper.lostIn.settingsFile)} is gone. Open that editor.`,
-      }
-    : { mode: 'blocking', detail: '' };
+  if (!helper.lostIn) return { mode: 'blocking', detail: '' };
+  const detail = `The policy helper of ${visible(helper.lostIn.settingsFile)} is gone. Open that editor.`;
+  return { mode: 'watching', detail };
 }

@@ -3,6 +3,7 @@ import { approverReport } from '../approval/approvers/report';
 import { counted, visible } from '../base/visible';
 import { describeCollision, distinctCollisions } from '../blocking/deny-lists/collisions';
 import { overviewOfClients, type ClientOverview } from '../blocking/overview';
+import { mechanisms } from '../blocking/status';
 import { hasShellFeature, shellProfiles } from '../edits/shell';
 import { redactText } from '../launch/secrets';
 import { whyNoSandbox } from '../protection/sandbox/support';
@@ -90,7 +91,7 @@ function linesOf(client: ClientOverview, width: number): string[] {
   const { label, how, detail, servers, notEnforced, isUnknown } = client;
   if (servers === 0 && detail === undefined) return [];
   const hasOnlyGaps = client.file !== undefined && servers > 0 && notEnforced.length === servers;
-  const state = isUnknown ? 'not known from here' : hasOnlyGaps ? 'watching only' : how;
+  const state = isUnknown ? 'not known from here' : hasOnlyGaps ? mechanisms.none : how;
   return [
     `${label.padEnd(width)}${state} (${counted(servers, 'server')})`,
     ...(detail === undefined ? [] : [`  ${detail}`]),

@@ -1,3 +1,4 @@
+import { countLeading } from '../base/collections';
 import type { Json, JsonPath } from '../base/json';
 
 export type Format = 'json' | 'toml' | 'yaml' | 'frontmatter';
@@ -77,14 +78,8 @@ export class Document {
 
   positionAt(offset: number): Position {
     const starts = (this.lineStarts ??= findLineStarts(this.text));
-    let low = 0;
-    let high = starts.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+    const line = countLeading(starts, (start) => start <= offset) || 1;
+    return { line, column: offset - (starts[line - 1] ?? 0) + 1 };
   }
 
   private placeOf(path: JsonPath): Place {

@@ -15,8 +15,7 @@ export function announcePending(latch: Latch, prompter: Prompter): void {
   const announced = new Set<string>();
   let folders: readonly string[] | undefined;
   let waitingFor = '';
-  let timer: NodeJS.Timeout | undefined;
-  latch.own({ dispose: () => clearTimeout(timer) });
+  const later = latch.delayer(quietMs);
 
   latch.snapshot.onDidChange((snapshot) => {
     if (!snapshot) return;
@@ -38,15 +37,12 @@ export function announcePending(latch: Latch, prompter: Prompter): void {
     const key = hasOpened ? '' : news.map(versionKey).join();
     if (key === waitingFor) return;
     waitingFor = key;
-    clearTimeout(timer);
-    if (key === '') return;
-    timer = setTimeout(() => {
+    const announce = (): Promise<void> => {
       markAnnounced();
-      void notify(
-        latch,
-        news.filter((server) => !prompter.hasAsked(server)),
-      );
-    }, quietMs);
+      const unasked = news.filter((server) => !prompter.hasAsked(server));
+      return notify(latch, unasked);
+    };
+    later(key === '' ? undefined : announce);
   });
 }
 

@@ -6,6 +6,7 @@ import { messageOf, unlessFailing } from '../base/errors';
 import { isSameJson } from '../base/json';
 import { thisMachine } from '../base/machine';
 import { inert, visible } from '../base/visible';
+import type { GuardState } from '../blocking/status';
 import type { Declaration, Workspace } from '../config/model';
 import type { Decisions } from '../decisions/decisions';
 import { redactText } from '../launch/secrets';
@@ -14,13 +15,6 @@ import { Scanner } from '../scan/scanner';
 import type { Snapshot } from '../scan/snapshot';
 import { EditorIdentity } from './approvers/identity';
 import { Observable } from './observable';
-
-export interface GateState {
-  /** Only `blocking` may be shown as "at launch". */
-  readonly mode: 'testing' | 'blocking' | 'watching';
-  /** A sentence that says why, and in a remote window which side is guarded. */
-  readonly detail: string;
-}
 
 export function openWorkspace(): Workspace {
   const { workspaceFolders = [], workspaceFile } = vscode.workspace;
@@ -40,7 +34,7 @@ export class Latch {
   readonly scanner: Scanner;
   readonly approvers: Approvers;
   readonly snapshot = new Observable<Snapshot | undefined>(undefined);
-  readonly gate = new Observable<GateState>({ mode: 'testing', detail: 'Checking whether launches can be blocked.' });
+  readonly gate = new Observable<GuardState>({ mode: 'testing', detail: 'Checking whether launches can be blocked.' });
   /** Launches that the gate saw and no config declares, by id. */
   readonly unlisted = new Map<string, Declaration>();
   /** Set once the gate is in place and the rest has loaded. */
@@ -123,6 +117,24 @@ export class Latch {
         await this.attempt(() => handler(...args));
       }),
     );
+  }
+
+  /** Runs `work` after each change to one of these settings, or to any below them. */
+  onSettings(keys: readonly string[], work: () => unknown): void {
+    const listener = vscode.workspace.onDidChangeConfiguration((change) => {
+      if (keys.some((key) => change.affectsConfiguration(key))) void this.attempt(work);
+    });
+    this.own(listener);
+  }
+
+  /** Gives a function that has its work done after a pause, in place of any that is still waiting. */
+  delayer(pauseMs: number): (work?: () => unknown) => void {
+    let timer: NodeJS.Timeout | undefined;
+    this.own({ dispose: () => clearTimeout(timer) });
+    return (work) => {
+      clearTimeout(timer);
+      timer = work && setTimeout(() => void this.attempt(work), pauseMs);
+    };
   }
 
   /** Shows the failure of `work`, in place of throwing it. */

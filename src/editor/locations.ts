@@ -4,6 +4,8 @@ import type { Document, Span } from '../config/document';
 import { pathBelow } from '../report/summary';
 import type { Snapshot } from '../scan/snapshot';
 
+export const configFiles = { pattern: '**/*.{json,jsonc,code-workspace,toml,yaml,yml,md}' };
+
 /** Discovery resolves a link in a folder's own path, while the editor keeps the path that was opened. */
 export function uriFinder({ discovery }: Snapshot): (file: string) => vscode.Uri {
   const linked = (vscode.workspace.workspaceFolders ?? [])

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import { CommandLineIdentity } from '../approval/approvers/identity';
+import { maskEarlierData } from '../reconcile/earlier-data';
 import { LiveSnapshot } from '../scan/live';
 import { startAgentHost } from './agent-host';
 import { announcePending } from './announcer';
 import { startApprovers } from './approvers';
-import { maskEarlierDataInEditor } from './earlier-data';
 import { startEnforcement } from './enforcement';
 import { startFindings } from './findings';
 import { stopEarlyStarters } from './gate/early-starters';
@@ -32,23 +33,23 @@ export function start(latch: Latch, gate: Gate, prompter: Prompter): void {
   latch.command('reset', () => resetApprovals(latch));
   latch.command('showLog', () => latch.output.show());
 
+  const identities = [latch.identity, new CommandLineIdentity(latch.machine)];
   // Each part starts on its own, so that one failure leaves the others working.
-  const parts = [
+  const parts: ((latch: Latch) => unknown)[] = [
     () => stopEarlyStarters(latch, gate),
     () => followGateState(latch, gate),
     () => announcePending(latch, prompter),
     () => startAgentHost(latch, prompter),
     () => startServe(latch, gate),
-    ...[
-      maskEarlierDataInEditor,
-      showStatusBar,
-      startApprovers,
-      startPanel,
-      startFindings,
-      startEnforcement,
-      startProtection,
-    ].map((part) => () => part(latch)),
+    // At every start, since a window or a command line of 0.1.0 may have written since the last.
+    () => maskEarlierData(latch.store, identities).catch((error: unknown) => latch.logError(error)),
+    showStatusBar,
+    startApprovers,
+    startPanel,
+    startFindings,
+    startEnforcement,
+    startProtection,
   ];
-  for (const part of parts) void latch.attempt(part);
+  for (const part of parts) void latch.attempt(() => part(latch));
   live.refresh();
 }

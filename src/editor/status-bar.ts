@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { counted } from '../base/visible';
+import type { GuardState } from '../blocking/status';
 import { countPending } from '../presentation/groups';
 import { agentHostState, guardChatEffect, guardChatLabel, whyChatIsUnguarded } from './agent-host/state';
-import type { GateState, Latch } from './latch';
+import type { Latch } from './latch';
 
-const modes: Readonly<Record<GateState['mode'], string>> = {
+const modes: Readonly<Record<GuardState['mode'], string>> = {
   testing: 'checking',
   blocking: 'blocking',
   watching: 'watching only',

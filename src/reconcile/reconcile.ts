@@ -50,8 +50,9 @@ export async function reconcile(scanner: Scanner, occasion: Occasion): Promise<R
 
   return withLedger(scanner.machine, async (ledger, save) => {
     for (const id of unnoted) ledger.moved[id] = snapshot.places.moved;
-    // Another process may have been between a decision and its edit.
-    const differences = seen.length > 0 ? differencesIn(scanner.scan({ workspace }), scanner, ledger, occasion) : seen;
+    // Another process may have been between a decision and its edit, which it has made by now.
+    const mayBeOutdated = seen.some((one) => one.repair) || (seen.length > 0 && !snapshot.isCurrent());
+    const differences = mayBeOutdated ? differencesIn(scanner.scan({ workspace }), scanner, ledger, occasion) : seen;
     const repaired = differences.map((difference) => repair(difference, ledger, save));
     return { differences: repaired, ...(await listsIn(recovered(ledger), save)) };
   });
@@ -81,13 +82,9 @@ function differencesIn(snapshot: Snapshot, { machine, store }: Scanner, ledger: 
   const helper = helperOnDisk(machine);
   const isWrapping = discovery.overrides?.length || discovery.declarations.some(({ wrapperId }) => wrapperId);
   const lacksLauncher = (isWrapping || shellFiles.length > 0 || helper) && !hasLauncher(machine);
-  const launcher: Difference = {
-    code: 'launcher',
-    file: launcherPath(machine),
-    repair: () => void installLauncher(machine),
-  };
+  const repair = (): void => void installLauncher(machine);
   return [
-    ...(lacksLauncher ? [launcher] : []),
+    ...(lacksLauncher ? [{ code: 'launcher', file: launcherPath(machine), repair } as const] : []),
     ...entryDifferences(snapshot, store, ledger, leave),
     ...shellDifferences(machine, shellFiles),
     ...(helper?.lostIn ? [{ code: 'helper', file: helper.lostIn.settingsFile } as const] : []),

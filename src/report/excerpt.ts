@@ -1,3 +1,4 @@
+import { countLeading } from '../base/collections';
 import { visible } from '../base/visible';
 import type { Document, Span } from '../config/document';
 import { doubtsAt } from '../launch/harmless/places';
@@ -60,11 +61,8 @@ export class Excerpts {
     };
 
     let position = Math.max(lineStart, span.start - 2 * contextLength);
-    for (
-      let index = this.firstEndingAfter(position), piece;
-      (piece = pieces[index]) && piece.start < lineEnd;
-      index++
-    ) {
+    const first = countLeading(pieces, ({ end }) => end <= position);
+    for (let index = first, piece; (piece = pieces[index]) && piece.start < lineEnd; index++) {
       if (piece.start > position) addGap(position, piece.start);
       else if (piece.end <= position) continue;
       add(this.written(piece), piece.start, piece.end);
@@ -88,16 +86,6 @@ export class Excerpts {
     // An alias or a merged table has the span of other text than its own.
     const isItsOwn = source.length <= text.length + 2 ? source.includes(text) : source === JSON.stringify(text);
     return redacted === text && isItsOwn ? source : JSON.stringify(redacted);
-  }
-
-  private firstEndingAfter(offset: number): number {
-    let [low, high] = [0, this.pieces.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.pieces[middle]?.end ?? 0) <= offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
   }
 }
 

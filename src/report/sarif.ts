@@ -2,6 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { version } from '../../package.json';
 import { isAtLeast, type Finding, type Severity } from '../audit/finding';
 import { rules } from '../audit/rules';
+import { kept } from '../base/collections';
 import { digest } from '../base/digest';
 import { visible } from '../base/visible';
 import type { Snapshot } from '../scan/snapshot';
@@ -25,15 +26,11 @@ export function sarifReport({ discovery, places, servers, findings, problems }: 
   const worst = new Map<string, Severity>();
   const artifacts = new Map<string, { uri: string; uriBaseId?: string }>();
 
-  function artifactAt(file: string): { uri: string } {
-    let artifact = artifacts.get(file);
-    if (!artifact) {
+  const artifactAt = (file: string): { uri: string } =>
+    kept(artifacts, file, () => {
       const relative = pathBelow(root, file, discovery)?.split('/').map(encodeURIComponent).join('/');
-      artifact = relative === undefined ? { uri: pathToFileURL(file).href } : { uri: relative, uriBaseId: 'SRCROOT' };
-      artifacts.set(file, artifact);
-    }
-    return artifact;
-  }
+      return relative === undefined ? { uri: pathToFileURL(file).href } : { uri: relative, uriBaseId: 'SRCROOT' };
+    });
 
   function result(
     { rule, severity, message, file, line, span, reason }: Finding & { reason?: string },

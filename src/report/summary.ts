@@ -10,22 +10,16 @@ export function allFindings({ findings, servers }: Snapshot): Finding[] {
 
 /** Such as "1 high, 3 low". */
 export function countBySeverity(findings: readonly Finding[]): string {
-  return tally(
-    findings.map(({ severity }) => severity),
-    severities,
-  );
+  return tally(severities, (severity) => findings.filter((finding) => finding.severity === severity));
 }
 
 export function countByStatus({ servers }: Snapshot): string {
-  return tally(
-    servers.map(({ verdict }) => verdict.status),
-    ['approved', 'new', 'changed', 'denied', 'invalid'],
-  );
+  const statuses = ['approved', 'new', 'changed', 'denied', 'invalid'];
+  return tally(statuses, (status) => servers.filter(({ verdict }) => verdict.status === status));
 }
 
-function tally(values: readonly string[], order: readonly string[]): string {
-  const counts = order.map((kind) => [values.filter((value) => value === kind).length, kind] as const);
-  return counts.flatMap(([count, kind]) => (count > 0 ? `${count} ${kind}` : [])).join(', ');
+function tally(kinds: readonly string[], ofKind: (kind: string) => readonly unknown[]): string {
+  return kinds.flatMap((kind) => (ofKind(kind).length > 0 ? `${ofKind(kind).length} ${kind}` : [])).join(', ');
 }
 
 /** `file` from `folder`, with forward slashes; undefined if it lies outside. */

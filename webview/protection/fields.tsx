@@ -19,7 +19,7 @@ export function ListField({ label, placeholder, items, onAdd, onRemove }: ListPr
     if (text.trim() !== '') onAdd(text.trim());
   };
   return (
-    <div class="protection-list" role="group" aria-label={label}>
+    <div class="field protection-list" role="group" aria-label={label}>
       <span>{label}</span>
       {items.map((item) => (
         <div class="protection-row" key={item}>

@@ -52,7 +52,7 @@ export function forgetEditor(machine: Machine, editor: EditorNote): void {
 }
 
 export function notedEditors(machine: Machine): EditorNote[] {
-  return filesIn(machine, 'editors').flatMap((file) => (read(file) as EditorNote | undefined) ?? []);
+  return notesIn(machine, 'editors') as EditorNote[];
 }
 
 export function noteWindow(machine: Machine, window: WindowNote): void {
@@ -64,7 +64,7 @@ export function forgetWindow(machine: Machine, pid: number): void {
 }
 
 export function openWindows(machine: Machine): WindowNote[] {
-  const windows = filesIn(machine, 'windows').flatMap((file) => (read(file) as WindowNote | undefined) ?? []);
+  const windows = notesIn(machine, 'windows') as WindowNote[];
   const closed = windows.filter(({ pid }) => hasEnded(pid));
   for (const { pid } of closed) forgetWindow(machine, pid);
   return windows.filter((window) => !closed.includes(window));
@@ -94,10 +94,10 @@ function windowFile(machine: Machine, pid: number): string {
   return notePath(machine, 'windows', `${pid}.json`);
 }
 
-function filesIn(machine: Machine, kind: string): string[] {
+function notesIn(machine: Machine, kind: string): unknown[] {
   const folder = notePath(machine, kind);
   const names = unlessMissing(folder, () => readdirSync(folder)) ?? [];
-  return names.filter((name) => name.endsWith('.json')).map((name) => notePath(machine, kind, name));
+  return names.filter((name) => name.endsWith('.json')).flatMap((name) => read(notePath(machine, kind, name)) ?? []);
 }
 
 function write(file: string, note: object): void {

@@ -30,7 +30,7 @@ export function collisionsIn(
     .filter(({ subject, approvals }) => approvals.length > 0 && causesNaming(subject.name).length > 0)
     .flatMap(({ subject }) => (seen.has(idOf(subject)) ? [] : lookUp(subject, snapshots)));
 
-  const collisions = new Map<string, Collision>();
+  const collisions: Collision[] = [];
   for (const server of [...inView, ...elsewhere].filter(({ verdict }) => verdict.status === 'approved')) {
     const { declaration } = server;
     const name = listedName(declaration, list);
@@ -38,11 +38,10 @@ export function collisionsIn(
       const editor = ledger.coverage[blocked.seenIn]?.editor;
       if (!mayStart(server, list.client, editor) || !reaches(list, declaration, editor)) continue;
       const approved = { id: declaration.id, name: redactText(name), file: declaration.file };
-      const collision = { list: list.id, blocked, approved };
-      collisions.set(collisionKey(collision), collision);
+      collisions.push({ list: list.id, blocked, approved });
     }
   }
-  return [...collisions.values()];
+  return distinctCollisions(collisions);
 }
 
 /** A record does not say which folder was open, but a project's config is at most three levels down in it. */

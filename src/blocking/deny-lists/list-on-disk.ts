@@ -10,20 +10,19 @@ export interface ListOnDisk {
 }
 
 export function readList(list: ClientList, places: Places): ListOnDisk {
-  const { entries, fault } = read(list, places);
-  const lead = `${clientLabels([list.client])}'s deny list is not in force, because of an error in ${list.file(places)}`;
-  return { entries, fault: fault && `${lead} (${fault}).` };
-}
-
-function read(list: ClientList, places: Places): ListOnDisk {
   const file = list.file(places);
+  const lead = `${clientLabels([list.client])}'s deny list is not in force, because of an error in ${file}`;
+  const found = (entries: readonly Json[], fault?: string): ListOnDisk => ({
+    entries,
+    fault: fault && `${lead} (${fault}).`,
+  });
   try {
     const entries = valueAt(places.reader.value(file), list.path) ?? [];
-    if (!isArray(entries)) return { entries: [], fault: `"${list.path.join('.')}" must be a list` };
+    if (!isArray(entries)) return found([], `"${list.path.join('.')}" must be a list`);
     const settings = places.reader.document(file);
-    return { entries, fault: settings && list.faultIn?.(settings) };
+    return found(entries, settings && list.faultIn?.(settings));
   } catch (error) {
-    if (error instanceof UnreadableFile) return { entries: [], fault: `line ${error.line}: ${error.reason}` };
+    if (error instanceof UnreadableFile) return found([], `line ${error.line}: ${error.reason}`);
     throw error;
   }
 }

@@ -53,11 +53,11 @@ export async function bringInStep(
     );
     const stale = [...ours].filter(([key]) => !wanted.has(key)).map(([, entry]) => entry);
 
-    if (missing.length + stale.length > 0) {
+    if (save && missing.length + stale.length > 0) {
       // Claimed before they are written, so that a crash in between cannot leave entries that nobody will lift.
       const container = listed ? [] : [{ kind: 'container', path: before.path } as const];
       note({ entries: [...entries, ...stale], scaffold: [...before.scaffold, ...container] });
-      save?.();
+      save();
       const { scaffold, created } = await writer.write({
         add: missing.map(({ value }) => value),
         remove: stale.map(keyOf),
@@ -67,7 +67,7 @@ export async function bringInStep(
       note({ scaffold: [...earlier, ...scaffold], created: [...new Set([...before.created, ...created])] });
     }
     if (save) markList({ ...record, entries }, ledger);
-    if (entries.length === 0) await writer.clear(record);
+    if (save && entries.length === 0) await writer.clear(record);
     note(entries.length === 0 ? undefined : { entries, fault: undefined });
     if (entries.length === 0) bequeath(record, ledger);
     return {

@@ -46,7 +46,3 @@ export function fileWriter({ file, path }: Pick<LedgerList, 'file' | 'path'>): L
     clear: ({ scaffold, created }) => void undoEdit({ file, steps: scaffold, created }),
   };
 }
-
-export function dryWriter(writer: ListWriter): ListWriter {
-  return { read: () => writer.read(), write: () => ({ scaffold: [], created: [] }), clear: () => undefined };
-}

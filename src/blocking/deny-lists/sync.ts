@@ -10,7 +10,7 @@ import { collisionKey, collisionsIn } from './collisions';
 import { recoverLists } from './list-marks';
 import { readList } from './list-on-disk';
 import { bringInStep, recordOf, type ListOutcome } from './list-update';
-import { dryWriter, fileWriter, type ListWriter } from './list-writer';
+import { fileWriter, type ListWriter } from './list-writer';
 import { Planner, viewpointKey, withoutFolders, type WantedEntry } from './plan';
 
 const maxLifted = 1000;
@@ -59,7 +59,7 @@ export async function reconcileLists(
       const writer = (list.isEditorSetting ? setting?.writer : undefined) ?? fileWriter({ file, path: list.path });
       const wanted = isKept ? planner.wantedIn(list, file) : new Map<string, WantedEntry>();
       const record = recordOf(ledger, list, file);
-      const outcome = await bringInStep(record, wanted, save ? writer : dryWriter(writer), ledger, save);
+      const outcome = await bringInStep(record, wanted, writer, ledger, save);
       const isChecked = wanted.size > 0 && fileLists.includes(list) && file === list.file(places);
       const fault = (isChecked ? readList(list, placesOf(current)).fault : undefined) ?? outcome.fault;
       lists.push({ ...outcome, fault });

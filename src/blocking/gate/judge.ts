@@ -61,19 +61,18 @@ export class Judge {
 
   /** For a process that is already running, of which only the command line is known. */
   withCommand(argv: StdioAttempt['argv']): Server[] {
-    const snapshot = this.currentSnapshot();
     const readings = readingsOf({ kind: 'stdio', argv, cwd: '', env: new Map() }, this.scanner.machine, this.host);
-    const matches = this.matching(snapshot, (expected) =>
-      readings.some((reading) => matchesCommand(reading, expected)),
-    );
-    return matches.map(({ declaration }) => snapshot.assess(declaration));
+    return this.serversThat((expected) => readings.some((reading) => matchesCommand(reading, expected)));
   }
 
   /** The entries that VS Code starts as soon as it has read them, unless it must ask for an input first. */
   selfStarting(): Server[] {
+    return this.serversThat((expected) => expected.startsByItself());
+  }
+
+  private serversThat(matches: (expected: Expected) => boolean): Server[] {
     const snapshot = this.currentSnapshot();
-    const matches = this.matching(snapshot, (expected) => expected.startsByItself());
-    return matches.map(({ declaration }) => snapshot.assess(declaration));
+    return this.matching(snapshot, matches).map(({ declaration }) => snapshot.assess(declaration));
   }
 
   private ruleOnOutdated(isExact: (expected: Expected) => boolean): Ruling | undefined {
@@ -136,13 +135,9 @@ function rulingOnEntries(matches: readonly Expected[], snapshot: Snapshot): Ruli
 
 /** A launch that also matches an unapproved declaration is held: we cannot tell which of them the editor means. */
 function rulingOn(matches: Servers, places: Places): Ruling {
-  const ruling = (outcome: Ruling['outcome'], servers: Servers): Ruling => ({
-    outcome,
-    servers,
-    matches,
-    reason: servers[0].verdict.reason,
-    places,
-  });
+  const ruling = (outcome: Ruling['outcome'], servers: Servers): Ruling => {
+    return { outcome, servers, matches, reason: servers[0].verdict.reason, places };
+  };
   const [blocker, ...others] = matches.filter(({ verdict }) => verdict.status !== 'approved');
   if (!blocker) return ruling('admit', matches);
   const final = [blocker, ...others].find((server) => !isPending(server));

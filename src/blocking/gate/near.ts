@@ -1,6 +1,7 @@
 // VS Code may resolve an entry in a way that we do not foresee. Such a launch still belongs to its entry.
 import type { JsonObject } from '../../base/json';
 import { interpolate } from '../../config/variables';
+import { programName } from '../../launch/unwrap/model';
 import { plainUrl, type HttpAttempt, type Unrewritten } from './attempt';
 import type { Expected } from './expected';
 import { differingNames, fitsWord } from './match';
@@ -70,10 +71,6 @@ function isBlank(patterns: readonly string[]): boolean {
 
 function tokensOf(argv: readonly string[]): string[] {
   return argv.flatMap((word) => plain(word).match(/[^\s"']+/g) ?? []);
-}
-
-function programName(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1).replace(/\.(exe|cmd|bat)$/, '');
 }
 
 function withBareProgram([program = '', ...args]: readonly string[]): string[] {

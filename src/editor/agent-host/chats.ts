@@ -6,6 +6,7 @@ import { chatFile, forgetWindow, notedChat, noteWindow, type ChatNote } from '..
 import { needsDecision } from '../../scan/server';
 import type { Latch } from '../latch';
 import type { Prompter } from '../prompter';
+import { offer } from '../prompts';
 import { keptFromChat } from './new-chat';
 
 /** Tells the helper what this window has open, and the user what the helper kept from its chats. */
@@ -18,34 +19,26 @@ export function followChats(latch: Latch, prompter: Prompter): void {
   latch.own(latch.snapshot.onDidChange(() => latch.attempt(note)));
 
   const told = new Set<string>();
-  const tellOnce = (message: string, action: string, run: () => unknown): void => {
-    if (told.has(message)) return;
+  const tellOnce = (message: string, button: string, ...command: [string, ...unknown[]]): void => {
+    if (!told.has(message)) void offer('Warning', message, button, ...command);
     told.add(message);
-    void vscode.window.showWarningMessage(message, action).then((choice) => choice && run());
   };
   const tell = ({ folder, heldIds, closedBy, chainFault }: ChatNote): void => {
     for (const id of heldIds) keptFromChat.add(id);
     const here = latch.refresh()?.servers.filter(({ declaration }) => heldIds.includes(declaration.id)) ?? [];
-    const open = (id?: string) => () => vscode.commands.executeCommand('mcpLatch.review', id);
     for (const server of here.filter(needsDecision)) void prompter.askOnce([server]);
     for (const { declaration } of here.filter(({ verdict }) => verdict.status === 'approved')) {
       const message = `Chat began without "${inert(declaration.name)}", which it would start without its protection. Choose "Start it through the launcher", then start a new chat.`;
-      tellOnce(message, 'Open Protection', () =>
-        vscode.commands.executeCommand('mcpLatch.openSettings', declaration.id),
-      );
+      tellOnce(message, 'Open Protection', 'mcpLatch.openSettings', declaration.id);
     }
     if (here.length < heldIds.length) {
       const message = `Chat began without ${counted(heldIds.length - here.length, 'unapproved MCP server')} in ${inert(folder)}. Review there, then start a new chat.`;
-      tellOnce(message, 'Open Folder', () =>
-        vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true }),
-      );
+      tellOnce(message, 'Open Folder', 'vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true });
     }
-    if (closedBy !== undefined) tellOnce(`Chat began with no MCP servers: ${inert(closedBy)}.`, 'Show Servers', open());
-    if (chainFault !== undefined) {
-      tellOnce(`MCP Latch: ${inert(chainFault)}.`, 'Open Settings', () =>
-        vscode.commands.executeCommand('workbench.action.openSettingsJson'),
-      );
-    }
+    if (closedBy !== undefined)
+      tellOnce(`Chat began with no MCP servers: ${inert(closedBy)}.`, 'Show Servers', 'mcpLatch.review');
+    if (chainFault !== undefined)
+      tellOnce(`MCP Latch: ${inert(chainFault)}.`, 'Open Settings', 'workbench.action.openSettingsJson');
   };
 
   const file = chatFile(machine, pid);
@@ -57,10 +50,6 @@ export function followChats(latch: Latch, prompter: Prompter): void {
       if (chat) tell(chat);
     });
   }).on('error', (error) => latch.logError(error));
-  latch.own({
-    dispose() {
-      watcher.close();
-      forgetWindow(machine, pid);
-    },
-  });
+  latch.own({ dispose: () => watcher.close() });
+  latch.own({ dispose: () => forgetWindow(machine, pid) });
 }

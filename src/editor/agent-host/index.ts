@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors';
 import { visible } from '../../base/visible';
 import { clientsInChat, whyHeldInChat } from '../../blocking/agent-host/chat';
 import { helperSetting } from '../../blocking/agent-host/registration';
-import type { AgentHostState } from '../../blocking/status';
+import type { GuardState } from '../../blocking/status';
 import { redactText } from '../../launch/secrets';
 import type { Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
@@ -23,11 +23,11 @@ import {
   whyChatIsUnguarded,
 } from './state';
 
-const watching = (detail: string): AgentHostState => ({ mode: 'watching', detail });
+const watching = (detail: string): GuardState => ({ mode: 'watching', detail });
 const remote = watching('VS Code gives a remote agent host no policy helper.');
 const tooOld = watching('Blocking there needs the policy helper of a newer VS Code, such as 1.151.');
-const testing: AgentHostState = { mode: 'testing', detail: 'Checking whether servers can be blocked in chat.' };
-const blocking: AgentHostState = { mode: 'blocking', detail: 'In chat they are blocked when a Copilot chat starts.' };
+const testing: GuardState = { mode: 'testing', detail: 'Checking whether servers can be blocked in chat.' };
+const blocking: GuardState = { mode: 'blocking', detail: 'In chat they are blocked when a Copilot chat starts.' };
 
 /** Makes `policy copilot --helper` the agent host's policy helper, and keeps `agentHostState` true. */
 export function startAgentHost(latch: Latch, prompter: Prompter): void {
@@ -58,9 +58,7 @@ export function startAgentHost(latch: Latch, prompter: Prompter): void {
     });
   };
   register();
-  latch.own(
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(helperSetting) && register()),
-  );
+  latch.onSettings([helperSetting], register);
 
   // The runtime keeps a chat's answer, so a name that is held anew needs a new runtime.
   let held: ReadonlySet<string> | undefined;
@@ -90,9 +88,5 @@ function offerToGuardChat(latch: Latch): void {
     const text = `${cause ?? ''} ${guardChatEffect}`;
     panelSlots.setBanner('agent host', cause === undefined ? undefined : { text, tone: 'warning', action });
   });
-  latch.own(
-    vscode.workspace.onDidChangeConfiguration((change) => {
-      if (harnessSettings.some((key) => change.affectsConfiguration(key))) agentHostState.set(agentHostState.value);
-    }),
-  );
+  latch.onSettings(harnessSettings, () => agentHostState.set(agentHostState.value));
 }

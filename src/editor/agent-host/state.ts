@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import type { AgentHostState } from '../../blocking/status';
+import type { GuardState } from '../../blocking/status';
 import { Observable } from '../observable';
+import { offer } from '../prompts';
 
 /** Undefined in an editor that has no agent host. */
-export const agentHostState = new Observable<AgentHostState | undefined>(undefined);
+export const agentHostState = new Observable<GuardState | undefined>(undefined);
 
 /** The value of each setting with which a new chat runs behind the gate. */
 const behindGate: Readonly<Record<string, boolean>> = {
@@ -42,7 +43,5 @@ export async function guardChat(): Promise<void> {
   // VS Code prefers the harness that was used last to the default.
   void vscode.commands.executeCommand('workbench.action.chat.newLocalChat').then(undefined, () => undefined);
   const message = `New chats use the Local harness, where unapproved servers are blocked. Chats that are open stay unguarded. Changed: ${changed.join(', ')}.`;
-  void vscode.window
-    .showInformationMessage(message, 'Open Settings')
-    .then((choice) => choice && vscode.commands.executeCommand('workbench.action.openSettings', changed[0]));
+  void offer('Information', message, 'Open Settings', 'workbench.action.openSettings', changed[0]);
 }

@@ -35,7 +35,7 @@ export async function pairEditor(editor: Editor): Promise<boolean> {
     shown.some(({ kind }) => kind === 'command-line') && `The command line is among them. ${shellWarning}`,
   ];
   if (!(await confirm('Pair this editor, so that it can approve MCP servers?', detail, 'Pair'))) return false;
-  await change(editor, () => approvers.pair(listed));
+  await approvers.pair(listed).finally(() => editor.refresh());
   return true;
 }
 
@@ -56,29 +56,22 @@ export async function trust(editor: Editor, approver: Approver): Promise<void> {
     approver.kind === 'command-line' ? shellWarning : 'A server that it approves can run code with your rights.',
   ];
   if (await confirm('Trust this approver of MCP servers?', detail, 'Trust'))
-    await change(editor, () => editor.approvers.trust(approver));
+    await editor.approvers.trust(approver).finally(() => editor.refresh());
 }
 
 export async function remove(editor: Editor, approver: Approver): Promise<void> {
   if (!(await editor.ensurePaired())) return;
   const detail = [describeApprover(approver), 'The servers that it approved return to pending.'];
   if (await confirm('Remove this approver?', detail, 'Remove'))
-    await change(editor, () => editor.approvers.remove(approver));
+    await editor.approvers.remove(approver).finally(() => editor.refresh());
 }
 
 export async function resetApprovers(editor: Editor): Promise<void> {
   const detail = [
     'Every approver is forgotten, and with them all approvals, denials and protection settings. The next approval pins its approver anew.',
   ];
-  if (await confirm('Reset all approvers?', detail, 'Reset')) await change(editor, () => editor.approvers.reset());
-}
-
-async function change(editor: Editor, work: () => Promise<void>): Promise<void> {
-  try {
-    await work();
-  } finally {
-    editor.refresh();
-  }
+  if (await confirm('Reset all approvers?', detail, 'Reset'))
+    await editor.approvers.reset().finally(() => editor.refresh());
 }
 
 /** Enter presses the first button, so that one only declines. */
@@ -88,11 +81,5 @@ export async function confirm(
   action: string,
 ): Promise<boolean> {
   const detail = paragraphs.filter(Boolean).join('\n\n');
-  const choice = await vscode.window.showWarningMessage<vscode.MessageItem>(
-    title,
-    { modal: true, detail },
-    { title: 'Not Now' },
-    { title: action },
-  );
-  return choice?.title === action;
+  return (await vscode.window.showWarningMessage(title, { modal: true, detail }, 'Not Now', action)) === action;
 }

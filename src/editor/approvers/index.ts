@@ -18,15 +18,13 @@ export async function startApprovers(latch: Latch): Promise<void> {
   latch.live?.alsoWatch('approvers', latch.store.otherFiles());
 
   let shown: string | undefined;
-  let timer: NodeJS.Timeout | undefined;
-  latch.own({ dispose: () => clearTimeout(timer) });
+  const later = latch.delayer(settleMs);
   const update = (): void => {
     const notice = noticeFor(latch);
     if (notice?.id === shown) return;
     shown = notice?.id;
     panelSlots.setBanner('approvers', notice && { text: notice.text, tone: 'warning', action: actionFor(notice) });
-    clearTimeout(timer);
-    timer = setTimeout(() => void latch.attempt(() => tellOnce(latch, notice)), settleMs);
+    later(() => tellOnce(latch, notice));
   };
   latch.snapshot.onDidChange(update);
   const wasPaired = latch.isPaired;

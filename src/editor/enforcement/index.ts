@@ -9,6 +9,7 @@ import type { Snapshot } from '../../scan/snapshot';
 import { agentHostState } from '../agent-host/state';
 import type { Latch } from '../latch';
 import { panelSlots } from '../panel/slots';
+import { offer } from '../prompts';
 import { configActions } from './disable';
 import { ListKeeper } from './keeper';
 import { removeOldAllowlist } from './old-allowlist';
@@ -56,15 +57,8 @@ export async function startEnforcement(latch: Latch): Promise<void> {
   latch.gate.onDidChange(update);
   agentHostState.onDidChange(update);
   latch.own(vscode.workspace.onDidGrantWorkspaceTrust(update));
-  latch.own(
-    vscode.workspace.onDidChangeConfiguration((event) => {
-      if (event.affectsConfiguration('mcpLatch.denyLists')) {
-        void latch.attempt(() => (keepsLists() ? markReviewed(latch).then(update) : keeper.undo()));
-      } else if (['mcpLatch', 'chat.mcp'].some((key) => event.affectsConfiguration(key))) {
-        update();
-      }
-    }),
-  );
+  latch.onSettings(['mcpLatch.denyLists'], () => (keepsLists() ? markReviewed(latch).then(update) : keeper.undo()));
+  latch.onSettings(['mcpLatch', 'chat.mcp'], update);
   await noteInstallation(latch.machine, latch.context.extensionPath);
   await removeOldAllowlist(latch);
 }
@@ -81,7 +75,5 @@ async function remindOfSetup(latch: Latch, { servers }: Snapshot): Promise<void>
   if (panelSlots.isVisible || globalState.get(remindedKey) || !isReviewOver || !needsSetup(latch)) return;
   await globalState.update(remindedKey, true);
   const message = `MCP Latch can also block unapproved servers in ${clientLabels(fileLists.map(({ client }) => client))}.`;
-  if (await vscode.window.showInformationMessage(message, 'Set Up')) {
-    await vscode.commands.executeCommand('mcpLatch.setUpEnforcement');
-  }
+  await offer('Information', message, 'Set Up', 'mcpLatch.setUpEnforcement');
 }

@@ -10,6 +10,7 @@ import { withLedger } from '../../edits/ledger';
 import { reconcileServers } from '../../reconcile/reconcile';
 import { routeOf } from '../../scan/may-start';
 import type { Latch } from '../latch';
+import { offer } from '../prompts';
 
 const explainedKey = 'explained policy message';
 // A half-typed config collides for a moment too.
@@ -50,11 +51,8 @@ export async function explainPolicyMessage({ context }: Latch, lists: readonly L
     first.version === undefined && first.id !== ''
       ? 'because it would start without its protection'
       : 'until you approve it';
-  const choice = await vscode.window.showInformationMessage(
-    `MCP Latch put "${inert(first.name)}" on VS Code's deny list ${until}. VS Code will say that your organization's policy blocks it.`,
-    'Review',
-  );
-  if (choice) await vscode.commands.executeCommand('mcpLatch.review', first.id);
+  const message = `MCP Latch put "${inert(first.name)}" on VS Code's deny list ${until}. VS Code will say that your organization's policy blocks it.`;
+  await offer('Information', message, 'Review', 'mcpLatch.review', first.id);
 }
 
 /** Offers the edit that the reconciler may not make unasked. */

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { undoList } from '../../blocking/deny-lists/sync';
 import { readLedger } from '../../edits/ledger';
 import type { Latch } from '../latch';
+import { offer } from '../prompts';
 import { settingWriter } from './setting-lists';
 import { hasServerLists } from './traits';
 
@@ -15,6 +16,5 @@ export async function removeOldAllowlist(latch: Latch): Promise<void> {
   await vscode.workspace.getConfiguration().update('mcpLatch.allowList', undefined, vscode.ConfigurationTarget.Global);
   if (!wasOurs || writer.read() === undefined) return;
   const message = `MCP Latch no longer keeps "${key}", and took its entries out. Yours are still there, so only those servers start. Delete the setting to let every approved server start.`;
-  if (await vscode.window.showWarningMessage(message, 'Open Settings'))
-    await vscode.commands.executeCommand('workbench.action.openSettingsJson');
+  await offer('Warning', message, 'Open Settings', 'workbench.action.openSettingsJson');
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Finding, Severity } from '../../audit/finding';
+import type { Finding } from '../../audit/finding';
 import { visible } from '../../base/visible';
 import type { Document } from '../../config/document';
 import { Places } from '../../config/places';
@@ -20,14 +20,16 @@ export class ProblemsView {
   private readonly diagnostics: vscode.DiagnosticCollection;
   private readonly cache: FileCache = new Map();
   private filesByUri = new Map<string, string>();
-  private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly latch: Latch) {
     this.diagnostics = latch.own(vscode.languages.createDiagnosticCollection('mcp-latch'));
-    latch.own({ dispose: () => clearTimeout(this.timer) });
+    const later = latch.delayer(typingPauseMs);
+    const updateSoon = (document: vscode.TextDocument): void => {
+      if (this.fileOf(document) !== undefined) later(() => this.update());
+    };
     latch.own(latch.snapshot.onDidChange(() => this.update()));
-    latch.own(vscode.workspace.onDidChangeTextDocument(({ document }) => this.updateSoon(document)));
-    latch.own(vscode.workspace.onDidCloseTextDocument((document) => this.updateSoon(document)));
+    latch.own(vscode.workspace.onDidChangeTextDocument(({ document }) => updateSoon(document)));
+    latch.own(vscode.workspace.onDidCloseTextDocument(updateSoon));
     this.update();
   }
 
@@ -35,12 +37,6 @@ export class ProblemsView {
   fileOf({ uri }: vscode.TextDocument): string | undefined {
     // The editor opens its own user files under a scheme of their own.
     return uri.scheme === 'file' || uri.scheme === 'vscode-userdata' ? this.filesByUri.get(uri.fsPath) : undefined;
-  }
-
-  private updateSoon(document: vscode.TextDocument): void {
-    if (this.fileOf(document) === undefined) return;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.latch.attempt(() => this.update()), typingPauseMs);
   }
 
   private update(): void {
@@ -62,13 +58,8 @@ export class ProblemsView {
       if (document) add(finding.file, diagnosticOf(finding, document));
     }
     for (const { file, line, message } of snapshot.problems) {
-      add(
-        file,
-        new vscode.Diagnostic(
-          new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER),
-          visible(redactText(message)),
-        ),
-      );
+      const range = new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
+      add(file, new vscode.Diagnostic(range, visible(redactText(message))));
     }
     this.diagnostics.clear();
     this.diagnostics.set(Array.from(byFile, ([file, list]) => [editors.get(file)?.uri ?? uriOf(file), list]));
@@ -89,13 +80,7 @@ export function diagnosticOf(
   document: Document,
 ): vscode.Diagnostic {
   const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
-  const levels: Record<Severity, vscode.DiagnosticSeverity> = {
-    critical: Error,
-    high: Error,
-    medium: Warning,
-    low: Information,
-    info: Hint,
-  };
+  const levels = { critical: Error, high: Error, medium: Warning, low: Information, info: Hint };
   const diagnostic = new vscode.Diagnostic(rangeOf(span, document), `${visible(message)}\n${remedy}`, levels[severity]);
   return Object.assign(diagnostic, { code: rule, source });
 }

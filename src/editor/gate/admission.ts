@@ -72,12 +72,8 @@ export class Admission {
   }
 
   private record(kind: 'allowed' | 'blocked', { servers: [{ declaration, fingerprint }], reason }: Ruling): void {
-    recordEvent(this.window.machine, declaration, {
-      kind,
-      fingerprint,
-      by: 'VS Code',
-      detail: kind === 'blocked' ? reason : undefined,
-    });
+    const detail = kind === 'blocked' ? reason : undefined;
+    recordEvent(this.window.machine, declaration, { kind, fingerprint, by: 'VS Code', detail });
     this.window.log(`Launch of "${declaration.name}" ${kind}: ${reason}.`);
   }
 }

@@ -9,6 +9,7 @@ import { vscodeClient } from '../../clients/vscode';
 import { mayStart } from '../../scan/may-start';
 import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
+import { offer } from '../prompts';
 import type { Gate } from './gate';
 import { askEditorToStop, stopProcess } from './stopping';
 
@@ -36,11 +37,8 @@ export async function stopEarlyStarters(latch: Latch, { judge, admission }: Gate
   for (const server of selfStarting) {
     const { id, name } = server.declaration;
     if (found.has(id) || admission.seen.has(id) || isOnDenyList(name)) continue;
-    stopAndReport(
-      latch,
-      server,
-      `it may have started before MCP Latch was active, ${lackOf(server)}, and is stopped now`,
-    );
+    const detail = `it may have started before MCP Latch was active, ${lackOf(server)}, and is stopped now`;
+    stopAndReport(latch, server, detail);
   }
 }
 
@@ -63,7 +61,5 @@ function stopAndReport(latch: Latch, { declaration, fingerprint }: Server, detai
   void askEditorToStop(declaration);
   recordEvent(latch.machine, declaration, { kind: 'blocked', fingerprint, by: 'VS Code', detail });
   latch.log(`"${name}": ${detail}.`);
-  void vscode.window
-    .showErrorMessage(`MCP server "${inert(name)}": ${detail}.`, 'Review')
-    .then((choice) => choice && vscode.commands.executeCommand('mcpLatch.review', id));
+  void offer('Error', `MCP server "${inert(name)}": ${detail}.`, 'Review', 'mcpLatch.review', id);
 }

@@ -53,9 +53,8 @@ async function offerRemoval({ key }: Move, extensionId: string, needsReload: boo
   const remove = needsReload ? 'Remove Setting and Reload' : 'Remove Setting';
   if (!(await vscode.window.showWarningMessage(title, { modal: true, detail: whyMoved() }, remove))) return;
   const settings = vscode.workspace.getConfiguration();
-  const others = Object.entries(settings.inspect<object>(key)?.workspaceValue ?? {}).filter(
-    ([name]) => name.toLowerCase() !== extensionId,
-  );
+  const current = settings.inspect<Record<string, unknown>>(key)?.workspaceValue ?? {};
+  const others = Object.entries(current).filter(([name]) => name.toLowerCase() !== extensionId);
   const value = others.length > 0 ? Object.fromEntries(others) : undefined;
   await settings.update(key, value, vscode.ConfigurationTarget.Workspace);
   if (needsReload) await vscode.commands.executeCommand('workbench.action.reloadWindow');

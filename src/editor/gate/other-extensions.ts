@@ -11,6 +11,7 @@ import { redactText } from '../../launch/secrets';
 import { Scanner } from '../../scan/scanner';
 import { isPending, versionKey } from '../../scan/server';
 import { openWorkspace, type Latch } from '../latch';
+import { offer } from '../prompts';
 
 /** Decides on what other extensions start. A spawn cannot wait, so before activation this goes by the store alone. */
 export class OtherExtensions {
@@ -43,8 +44,7 @@ export class OtherExtensions {
     if (news.length === 0) return;
     for (const server of news) this.announced.add(versionKey(server));
     const names = news.map(({ declaration }) => `"${inert(redactText(declaration.name))}"`).join(', ');
-    void vscode.window
-      .showWarningMessage(`${label} runs without ${names}. Approve, then start a new chat.`, 'Review')
-      .then((choice) => choice && vscode.commands.executeCommand('mcpLatch.review'));
+    const message = `${label} runs without ${names}. Approve, then start a new chat.`;
+    void offer('Warning', message, 'Review', 'mcpLatch.review');
   }
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { GateState, Latch } from '../latch';
+import type { GuardState } from '../../blocking/status';
+import type { Latch } from '../latch';
 import type { Gate } from './gate';
 import { followMoves, whyMoved } from './moved';
 import { routesMissed } from './self-test';
@@ -9,7 +10,7 @@ export async function followGateState(latch: Latch, gate: Gate): Promise<void> {
   let tested = latch.gate.value;
   const publish = (): void => {
     const moved = whyMoved();
-    const state: GateState = moved === undefined ? tested : { mode: 'watching', detail: moved };
+    const state: GuardState = moved === undefined ? tested : { mode: 'watching', detail: moved };
     latch.log(state.detail);
     latch.gate.set(state);
   };
@@ -25,14 +26,12 @@ export async function followGateState(latch: Latch, gate: Gate): Promise<void> {
       }),
     ));
   latch.own(vscode.workspace.onDidGrantWorkspaceTrust(test));
-  latch.own(
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('chat.mcp.access') && test()),
-  );
+  latch.onSettings(['chat.mcp.access'], test);
   await test();
 }
 
-async function testedState(latch: Latch, gate: Gate): Promise<GateState> {
-  const watching = (cause: string): GateState => ({
+async function testedState(latch: Latch, gate: Gate): Promise<GuardState> {
+  const watching = (cause: string): GuardState => ({
     mode: 'watching',
     detail: `${cause} MCP Latch watches the configs.`,
   });

@@ -47,21 +47,16 @@ export class RunningServers {
 /** Ends a process and all below it: `npx`, `npm run` and a shell do not pass a signal on. */
 export async function stopProcess(child: ChildProcess, askToStop?: () => Promise<unknown>): Promise<void> {
   // Once their parent has gone, nothing says whose they were.
-  const end = await treeEnder(child);
+  const tree = child.pid && (await measureTree(child.pid, Infinity, false).catch(() => undefined));
+  const end = (signal: NodeJS.Signals): void => {
+    child.kill(signal);
+    if (tree) killDescendants(tree, signal).catch(() => undefined);
+  };
   await askToStop?.();
   child.stdin?.end();
   end('SIGTERM');
   await sleep(graceMs);
   end('SIGKILL');
-}
-
-async function treeEnder(child: ChildProcess): Promise<(signal: NodeJS.Signals) => void> {
-  const tree =
-    child.pid === undefined ? undefined : await measureTree(child.pid, Infinity, false).catch(() => undefined);
-  return (signal) => {
-    child.kill(signal);
-    if (tree) killDescendants(tree, signal).catch(() => undefined);
-  };
 }
 
 /** So that VS Code shows the server as stopped, not as crashed. It is ended by force either way. */

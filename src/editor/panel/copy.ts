@@ -1,3 +1,4 @@
+import { posixString } from '../../base/posix-string';
 import { visible } from '../../base/visible';
 import type { Launch } from '../../config/model';
 
@@ -13,6 +14,6 @@ function withoutControls(word: string): string {
 }
 
 function quoted(word: string, platform: NodeJS.Platform): string {
-  if (platform !== 'win32') return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  if (platform !== 'win32') return /^[\w@%+=:,./-]+$/.test(word) ? word : posixString(word);
   return /^[\w+=:./\\-]+$/.test(word) ? word : `'${word.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
 }

@@ -3,7 +3,7 @@ import { visible } from '../../base/visible';
 import { needsDecision } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
 import type { Latch } from '../latch';
-import { rangeOf, uriFinder } from '../locations';
+import { configFiles, rangeOf, uriFinder } from '../locations';
 
 // Hundreds of diagnostics keep the window busy, so the panel is drawn first.
 const delayMs = 150;
@@ -26,14 +26,9 @@ export function markPendingEntries(latch: Latch): void {
     for (const [path, markers] of byPath) diagnostics.set(vscode.Uri.file(path), markers);
     changed.fire();
   };
-  let timer: NodeJS.Timeout | undefined;
-  latch.own({ dispose: () => clearTimeout(timer) });
-  latch.snapshot.onDidChange(() => {
-    clearTimeout(timer);
-    timer = setTimeout(update, delayMs);
-  });
+  const later = latch.delayer(delayMs);
+  latch.snapshot.onDidChange(() => later(update));
 
-  const configFiles = { pattern: '**/*.{json,jsonc,code-workspace,toml,yaml,yml,md}' };
   latch.own(
     vscode.languages.registerCodeLensProvider(configFiles, {
       onDidChangeCodeLenses: changed.event,

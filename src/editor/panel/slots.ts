@@ -1,16 +1,17 @@
 import * as vscode from 'vscode';
 import type { Server } from '../../scan/server';
+import type { ProtectionMessage } from '../protection/messages';
 import type { ProtectionView } from '../protection/view';
 import type { Action, Banner, EnforcementRow, SetupChoice } from './views';
 
 /** A part of the server page that has its own component in the webview. */
-export interface PageSection<Data = unknown, Message = unknown> {
+interface PageSection {
   /** For the open server only. It travels as JSON, and holds no secret. */
-  data(server: Server): Data | Promise<Data>;
+  data(server: Server): ProtectionView | Promise<ProtectionView>;
   /** Validates what the component sent, and throws if it is anything else. */
-  parse(message: unknown): Message | Promise<Message>;
+  parse(message: unknown): Promise<ProtectionMessage>;
   /** `server` is in the version that was on screen. */
-  handle(message: Message, server: Server): unknown;
+  handle(message: ProtectionMessage, server: Server): unknown;
 }
 
 /** The last step of the first review. */
@@ -26,7 +27,7 @@ export interface Contributions {
   /** Further buttons on the open server's page. */
   readonly serverActions?: (server: Server) => readonly Action[];
   readonly setup?: Setup;
-  readonly protection?: PageSection<ProtectionView>;
+  readonly protection?: PageSection;
 }
 
 /** What the other parts of the extension put in the panel. */

@@ -1,8 +1,7 @@
-import * as vscode from 'vscode';
 import { inert } from '../../base/visible';
-import { noticesFile, readNotices, type TimedNotice } from '../../protection/notice-store';
-import type { Server } from '../../scan/server';
+import { noticesFile, readNotices } from '../../protection/notice-store';
 import type { Latch } from '../latch';
+import { offer } from '../prompts';
 
 /** Logs what each protected server was refused, and points to it once for each server and kind in a window. */
 export function followNotices(latch: Latch): void {
@@ -10,31 +9,21 @@ export function followNotices(latch: Latch): void {
   const loggedUntil = new Map<string, string>();
   const announced = new Set<string>();
 
-  async function announce({ declaration: { id, name } }: Server, { kind, message }: TimedNotice): Promise<void> {
-    if (announced.has(id + kind)) return;
-    announced.add(id + kind);
-    const choice = await vscode.window.showWarningMessage(`MCP server "${inert(name)}": ${inert(message)}`, 'Show');
-    if (choice) await vscode.commands.executeCommand('mcpLatch.openSettings', id);
-  }
-
-  latch.own(
-    latch.snapshot.onDidChange((snapshot) => {
-      const servers = snapshot?.servers.filter(({ record }) => record?.protection) ?? [];
-      latch.live?.alsoWatch(
-        'notices',
-        servers.map(({ declaration }) => noticesFile(latch.machine, declaration.id)),
-      );
-      for (const server of servers) {
-        const { id, name } = server.declaration;
-        const since = loggedUntil.get(id) ?? startedAt;
-        for (const notice of readNotices(latch.machine, id)
-          .filter(({ time }) => time > since)
-          .reverse()) {
-          loggedUntil.set(id, notice.time);
-          latch.log(`"${name}": ${notice.message}`);
-          void latch.attempt(() => announce(server, notice));
-        }
+  latch.snapshot.onDidChange((snapshot) => {
+    const servers =
+      snapshot?.servers.flatMap(({ declaration, record }) => (record?.protection ? declaration : [])) ?? [];
+    const files = servers.map(({ id }) => noticesFile(latch.machine, id));
+    latch.live?.alsoWatch('notices', files);
+    for (const { id, name } of servers) {
+      const since = loggedUntil.get(id) ?? startedAt;
+      for (const { time, kind, message } of readNotices(latch.machine, id).reverse()) {
+        if (!(time > since)) continue;
+        loggedUntil.set(id, time);
+        latch.log(`"${name}": ${message}`);
+        if (announced.has(id + kind)) continue;
+        announced.add(id + kind);
+        void offer('Warning', `MCP server "${inert(name)}": ${inert(message)}`, 'Show', 'mcpLatch.openSettings', id);
       }
-    }),
-  );
+    }
+  });
 }

@@ -19,7 +19,7 @@ import { agentHostState } from '../agent-host/state';
 import { editorIdOf } from '../gate/stopping';
 import type { Latch } from '../latch';
 import { panelSlots } from '../panel/slots';
-import type { ProtectionMessage } from './messages';
+import { protectionMessage, type ProtectionMessage } from './messages';
 import { chooseReach, confirmEdit } from './reach';
 import type { ProtectionView } from './view';
 
@@ -70,6 +70,10 @@ export class ProtectionSection {
     };
   }
 
+  parse(message: unknown): Promise<ProtectionMessage> {
+    return protectionMessage.parseAsync(message);
+  }
+
   async handle(message: ProtectionMessage, server: Server): Promise<void> {
     const local = this.localOf(server);
     if (local.isStarting) return;
@@ -81,12 +85,8 @@ export class ProtectionSection {
           // The trial runs the entry, so it is judged again from the files as they are now.
           const snapshot = this.latch.scanner.scan(server.request);
           const current = findServer(snapshot, server.declaration.id);
-          return this.apply(
-            message,
-            current,
-            new ProtectionToggle(current, snapshot.places, decisions, this.latch.scanner),
-            local,
-          );
+          const toggle = new ProtectionToggle(current, snapshot.places, decisions, this.latch.scanner);
+          return this.apply(message, current, toggle, local);
         });
     } catch (error) {
       if (error instanceof CannotGuard) local.cannotGuard = error.reason;
@@ -132,10 +132,7 @@ export class ProtectionSection {
   private async restart({ declaration }: Server, local: Local): Promise<void> {
     local.needsRestart = false;
     const id = editorIdOf(declaration);
-    await vscode.commands.executeCommand(
-      id === undefined ? 'workbench.mcp.listServer' : 'workbench.mcp.restartServer',
-      id,
-    );
+    await vscode.commands.executeCommand(`workbench.mcp.${id === undefined ? 'listServer' : 'restartServer'}`, id);
   }
 
   /** Asked again until it works, so that installing bubblewrap needs no reload. */

@@ -19,7 +19,7 @@ export function startServe(latch: Latch, gate: Gate): void {
     registration = undefined;
   }
 
-  latch.own(vscode.workspace.onDidChangeConfiguration(() => void latch.attempt(follow)));
+  latch.onSettings(['mcpLatch.serve'], follow);
   latch.own(vscode.workspace.onDidGrantWorkspaceTrust(() => void latch.attempt(follow)));
   latch.own({ dispose: stop });
   follow();

@@ -9,7 +9,6 @@ import { windowVariable, type EditorWindow } from '../../serve/window';
 import type { Gate } from '../gate/gate';
 import { stopProcess } from '../gate/stopping';
 import type { Latch } from '../latch';
-import { serveArguments } from './arguments';
 import { ServeStatus } from './status';
 
 const label = 'MCP Latch';
@@ -21,6 +20,8 @@ const giveUpAfterMs = 30_000;
 export class Registration implements vscode.Disposable {
   /** Each admits one launch. No config can hold one, since it exists only here and in that launch. */
   private readonly tickets = new Set<string>();
+  /** What the editor's own Node is given to start `serve`. */
+  private readonly args: string[];
   private readonly status: ServeStatus;
   private readonly subscriptions: vscode.Disposable;
   private child: ChildProcess | undefined;
@@ -33,6 +34,7 @@ export class Registration implements vscode.Disposable {
     private readonly latch: Latch,
     private readonly gate: Gate,
   ) {
+    this.args = [latch.context.asAbsolutePath('dist/cli.js'), 'serve', '--editor'];
     this.status = new ServeStatus(latch, this.serverId);
     gate.isOwn = (attempt, child) => this.recognise(attempt, child);
     this.subscriptions = vscode.Disposable.from(
@@ -61,13 +63,8 @@ export class Registration implements vscode.Disposable {
   private definition(env: Record<string, string> = {}): vscode.McpStdioServerDefinition {
     const { context, machine } = this.latch;
     const { version } = context.extension.packageJSON as { version: string };
-    const definition = new vscode.McpStdioServerDefinition(
-      label,
-      process.execPath,
-      serveArguments(this.latch),
-      { ...env, ELECTRON_RUN_AS_NODE: '1' },
-      version,
-    );
+    const variables = { ...env, ELECTRON_RUN_AS_NODE: '1' };
+    const definition = new vscode.McpStdioServerDefinition(label, process.execPath, this.args, variables, version);
     definition.cwd = vscode.Uri.file(this.latch.workspace().folders[0] ?? machine.home);
     return definition;
   }
@@ -81,17 +78,13 @@ export class Registration implements vscode.Disposable {
   }
 
   private window(): string {
-    const window: EditorWindow = { workspace: this.latch.workspace(), trustedKeys: this.trustedKeys() };
-    return JSON.stringify(window);
-  }
-
-  private trustedKeys(): string[] {
-    // The panel reports the damaged list. Until it is mended, nobody is trusted.
-    return unlessFailing([], () => [...this.latch.store.trustedKeys()]);
+    // The panel reports a damaged list. Until it is mended, nobody is trusted.
+    const trustedKeys = unlessFailing([], () => [...this.latch.store.trustedKeys()]);
+    return JSON.stringify({ workspace: this.latch.workspace(), trustedKeys } satisfies EditorWindow);
   }
 
   private recognise({ argv, env }: StdioAttempt, child: ChildProcess): boolean {
-    const isOurCommand = isDeepStrictEqual(argv, [process.execPath, ...serveArguments(this.latch)]);
+    const isOurCommand = isDeepStrictEqual(argv, [process.execPath, ...this.args]);
     if (!isOurCommand || !this.tickets.delete(env.get(ticketVariable) ?? '')) return false;
     this.child = child;
     this.hasStarted = true;

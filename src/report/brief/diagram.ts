@@ -1,5 +1,6 @@
+import { kept } from '../../base/collections';
 import { clientLabels } from '../../clients';
-import { paragraphs } from './markdown';
+import { paragraphs } from '../../presentation/review-text';
 import type { Profile } from './profile';
 import type { Sanitizer } from './sanitizer';
 
@@ -11,13 +12,11 @@ export function diagram(profiles: readonly Profile[], sanitizer: Sanitizer): str
   const nodes = new Map<string, string>();
   const lines: string[] = [];
   const edges: string[] = [];
-  const node = (key: string, label: string, [open, close]: readonly [string, string]): string => {
-    if (!nodes.has(key)) {
+  const node = (key: string, label: string, [open, close]: readonly [string, string]): string =>
+    kept(nodes, key, () => {
       lines.push(`n${nodes.size}${open}${sanitizer.label(label)}${close}`);
-      nodes.set(key, `n${nodes.size}`);
-    }
-    return nodes.get(key) ?? '';
-  };
+      return `n${nodes.size}`;
+    });
 
   let drawn = 0;
   for (const { server, hosts, paths } of profiles) {
@@ -26,17 +25,15 @@ export function diagram(profiles: readonly Profile[], sanitizer: Sanitizer): str
     const { id, name, clients, launch } = server.declaration;
     const { status } = server.verdict;
     const self = node(id, `${name} - ${status}`, ['[', ']']);
-    for (const client of clients)
-      edges.push(
-        `${node(client, clientLabels([client]), ['([', '])'])} ${status === 'approved' ? '-->' : '-.->'} ${self}`,
-      );
+    const arrow = status === 'approved' ? '-->' : '-.->';
+    for (const client of clients) edges.push(`${node(client, clientLabels([client]), ['([', '])'])} ${arrow} ${self}`);
     if (launch.command !== undefined) edges.push(`${self} --> ${node('machine', 'This machine', ['[[', ']]'])}`);
     for (const host of hosts.slice(0, 10)) edges.push(`${self} --> ${node(`host ${host}`, host, ['{{', '}}'])}`);
     for (const path of paths.slice(0, 10)) edges.push(`${self} --> ${node(`path ${path}`, path, ['[(', ')]'])}`);
   }
   const rest = drawn < profiles.length ? ` It shows the first ${drawn} of ${profiles.length} servers.` : '';
   return paragraphs(
-    ['```mermaid', 'flowchart LR', ...[...lines, ...edges].map((line) => `  ${line}`), '```'].join('\n'),
+    ['```mermaid', 'flowchart LR', ...[...lines, ...edges].map((line) => `  ${line}`), '```'],
     `A dotted line leads to a server that is not approved.${rest}`,
   );
 }

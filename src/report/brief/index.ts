@@ -1,12 +1,14 @@
 import { version } from '../../../package.json';
 import { worstFirst, type Finding } from '../../audit/finding';
+import { uniqueBy } from '../../base/collections';
 import { counted, dayOf } from '../../base/visible';
 import { clientLabels } from '../../clients';
+import { paragraphs } from '../../presentation/review-text';
 import type { Snapshot } from '../../scan/snapshot';
 import { allFindings, countBySeverity, shortPath } from '../summary';
 import { shownLaunch } from '../text-safety';
 import { diagram } from './diagram';
-import { bullets, paragraphs, table } from './markdown';
+import { bullets, table } from './markdown';
 import { profileOf } from './profile';
 import { Questions, type EnforcementOf } from './questions';
 import { Sanitizer } from './sanitizer';
@@ -59,9 +61,9 @@ function findingsSection(
   where: (finding: Finding) => string,
 ): string {
   const open = [
-    ...findings.map((finding) => ({ finding, name: '' })),
-    ...servers.flatMap((server) => server.findings.map((finding) => ({ finding, name: server.declaration.name }))),
-  ].sort((a, b) => worstFirst(a.finding, b.finding));
+    ...findings.map((finding) => ({ ...finding, name: '' })),
+    ...servers.flatMap((server) => server.findings.map((finding) => ({ ...finding, name: server.declaration.name }))),
+  ].sort(worstFirst);
   const row = (finding: Finding, name: string): string[] => [
     finding.severity,
     finding.rule,
@@ -70,19 +72,14 @@ function findingsSection(
     safe.text(finding.message),
   ];
   const headings = ['Severity', 'Rule', 'Server', 'Where', 'Finding'];
-  const remedies = new Map(open.map(({ finding }) => [finding.rule, finding.remedy]));
+  const rows = open.map((finding) => row(finding, finding.name));
+  const remedies = uniqueBy(open, ({ rule }) => rule).map(({ rule, remedy }) => [rule, safe.text(remedy)]);
   const dismissed = servers.flatMap((server) =>
     server.dismissed.map((one) => [...row(one, server.declaration.name), safe.text(one.reason)]),
   );
   return paragraphs(
-    table(
-      headings,
-      open.map(({ finding, name }) => row(finding, name)),
-    ) || 'No open findings.',
-    table(
-      ['Rule', 'Remedy'],
-      Array.from(remedies, ([rule, remedy]) => [rule, safe.text(remedy)]),
-    ),
+    table(headings, rows) || 'No open findings.',
+    table(['Rule', 'Remedy'], remedies),
     dismissed.length > 0 ? 'Dismissed by the user:' : '',
     table([...headings, 'Reason'], dismissed),
   );

@@ -7,7 +7,3 @@ export function table(headings: readonly string[], rows: readonly (readonly stri
 export function bullets(items: readonly string[]): string {
   return items.map((item) => `- ${item}`).join('\n');
 }
-
-export function paragraphs(...blocks: string[]): string {
-  return blocks.filter((block) => block !== '').join('\n\n');
-}

@@ -1,10 +1,12 @@
 import { isAtLeast, worstFirst } from '../../audit/finding';
+import { groupBy } from '../../base/collections';
 import { counted } from '../../base/visible';
 import { clientLabels } from '../../clients';
+import { paragraphs } from '../../presentation/review-text';
 import type { Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
 import { allFindings, countByStatus, shortPath } from '../summary';
-import { bullets, paragraphs, table } from './markdown';
+import { bullets, table } from './markdown';
 import type { Profile } from './profile';
 import type { Sanitizer } from './sanitizer';
 
@@ -79,15 +81,14 @@ export class Questions {
 
   /** Servers that one client treats alike share a row. */
   private enforcement(): string {
-    const rows = new Map<string, { cells: string[]; names: string[] }>();
-    for (const server of this.snapshot.servers) {
-      for (const { client, how, detail = '' } of this.enforcementOf(server)) {
-        const cells = [client, how, this.safe.text(detail)];
-        if (!rows.get(cells.join())?.names.push(server.declaration.name))
-          rows.set(cells.join(), { cells, names: [server.declaration.name] });
-      }
-    }
-    const cells = Array.from(rows.values(), ({ cells, names }) => [...cells, this.list(names)]);
+    const rows = this.snapshot.servers.flatMap((server) =>
+      this.enforcementOf(server).map(({ client, how, detail = '' }) => ({
+        cells: [client, how, this.safe.text(detail)],
+        name: server.declaration.name,
+      })),
+    );
+    const alike = groupBy(rows, ({ cells }) => cells.join()).values();
+    const cells = Array.from(alike, (group) => [...group[0].cells, this.list(group.map(({ name }) => name))]);
     return table(['Client', 'A block is enforced', 'Note', 'Servers'], cells);
   }
 

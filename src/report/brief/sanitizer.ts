@@ -28,13 +28,8 @@ export class Sanitizer {
 
     const written = servers.map(({ declaration }) => JSON.stringify(declaration.entry)).join();
     const { USER, USERNAME, LOGNAME } = machine.env;
-    const names = new Set([
-      paths.basename(machine.home),
-      USER,
-      USERNAME,
-      LOGNAME,
-      ...Array.from(written.matchAll(anyHome), ([, name]) => name),
-    ]);
+    const inPaths = Array.from(written.matchAll(anyHome), ([, name]) => name);
+    const names = new Set([paths.basename(machine.home), USER, USERNAME, LOGNAME, ...inPaths]);
     const personal = [...names].flatMap((name) => (name === undefined || impersonal.test(name) ? [] : literally(name)));
     this.accounts =
       personal.length > 0 ? new RegExp(`(?<![a-z0-9])(?:${personal.join('|')})(?![a-z])`, 'gi') : undefined;
@@ -61,14 +56,12 @@ export class Sanitizer {
 
   /** A brief names each server, host and file many times. */
   private plain(text: string): string {
-    return kept(this.known, text, () => this.sanitized(text));
-  }
-
-  private sanitized(text: string): string {
-    let result = redactText(text).replace(/(?<=:\/\/)[^\s/@]{1,300}@/g, '');
-    for (const [folder, name] of this.folders) result = result.replace(folder, name);
-    result = result.replace(anyHome, '~');
-    return visible(this.accounts ? result.replace(this.accounts, '<user>') : result);
+    return kept(this.known, text, () => {
+      let result = redactText(text).replace(/(?<=:\/\/)[^\s/@]{1,300}@/g, '');
+      for (const [folder, name] of this.folders) result = result.replace(folder, name);
+      result = result.replace(anyHome, '~');
+      return visible(this.accounts ? result.replace(this.accounts, '<user>') : result);
+    });
   }
 }
 
