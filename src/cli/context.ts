@@ -11,7 +11,7 @@ import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
 import type { Workspace } from '../config/model';
 import type { Decisions } from '../decisions/decisions';
-import { redactText } from '../launch/secrets';
+import { shown } from '../launch/secrets';
 import type { DiscoveryOptions } from '../scan/discover';
 import { findServer } from '../scan/lookup';
 import { Scanner } from '../scan/scanner';
@@ -77,7 +77,7 @@ export class Context {
     this.isDeciding = true;
     const { Decisions } = await import('../decisions/decisions');
     return new Decisions(this.scanner, 'command line', this.approvers, (message) =>
-      printError(`warning: ${visible(redactText(message))}`),
+      printError(`warning: ${shown(message)}`),
     );
   }
 }

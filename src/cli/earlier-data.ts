@@ -3,8 +3,7 @@ import { messageOf } from '../base/errors';
 import { mayAccess } from '../base/files';
 import { storePath } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
-import { visible } from '../base/visible';
-import { redactText } from '../launch/secrets';
+import { shown } from '../launch/secrets';
 import type { Context } from './context';
 import { printError } from './output';
 
@@ -15,8 +14,6 @@ export async function maskEarlierDataOnce({ machine, store, approvers }: Context
     await (await import('../reconcile/earlier-data')).maskEarlierData(store, [approvers.identity]);
     writePrivateFile(store.maskedFile, '');
   } catch (error) {
-    printError(
-      `warning: values that an earlier version stored are not all masked yet: ${visible(redactText(messageOf(error)))}`,
-    );
+    printError(`warning: values that an earlier version stored are not all masked yet: ${shown(messageOf(error))}`);
   }
 }

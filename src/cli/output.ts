@@ -1,7 +1,7 @@
 import { codeOf } from '../base/errors';
 import { visible } from '../base/visible';
 import type { Problem } from '../config/model';
-import { redactText } from '../launch/secrets';
+import { shown } from '../launch/secrets';
 
 export function print(text: string): void {
   if (process.stdout.listenerCount('error') === 0) process.stdout.on('error', ignoreClosedPipe);
@@ -13,13 +13,12 @@ export function printError(text: string): void {
 }
 
 export function printProblems(problems: readonly Problem[]): void {
-  for (const { file, line, message } of problems)
-    printError(`error: ${visible(file)}:${line}: ${visible(redactText(message))}`);
+  for (const { file, line, message } of problems) printError(`error: ${visible(file)}:${line}: ${shown(message)}`);
 }
 
 /** A server's name as it may be printed. */
 export function nameOf({ name }: { name: string }): string {
-  return `"${visible(redactText(name))}"`;
+  return `"${shown(name)}"`;
 }
 
 /** `mcp-latch scan | head` is no error, and must not change the exit code. */

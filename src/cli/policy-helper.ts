@@ -5,13 +5,12 @@ import { recordEvent } from '../approval/history';
 import { messageOf } from '../base/errors';
 import { valueAt, type Json, type JsonObject } from '../base/json';
 import type { Machine } from '../base/machine';
-import { visible } from '../base/visible';
 import { answerFor } from '../blocking/agent-host/answer';
 import { chainedSettings } from '../blocking/agent-host/chained';
 import { ruleOnChat, type ChatRuling } from '../blocking/agent-host/chat';
 import { editorIdOf, noteChat, notedEditors, type ChatNote, type EditorNote } from '../blocking/agent-host/editors';
 import { maxTimeoutMs } from '../blocking/agent-host/helper';
-import { redactText } from '../launch/secrets';
+import { redactText, shown } from '../launch/secrets';
 import { agentHost } from '../scan/may-start';
 import { exitCodes } from './command';
 import { Context } from './context';
@@ -72,6 +71,6 @@ function tell(machine: Machine, { held, windows }: ChatRuling, chat: Omit<ChatNo
 }
 
 function warn(message: string): string {
-  printError(`mcp-latch: ${visible(redactText(message))}.`);
+  printError(`mcp-latch: ${shown(message)}.`);
   return redactText(message);
 }

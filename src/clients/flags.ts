@@ -1,15 +1,14 @@
 import { resolve } from 'node:path';
 import { statOf, UnreadableFile } from '../base/files';
+import type { Span } from '../config/document';
 import type { Places } from '../config/places';
 import { pluginSources, type PluginLayout } from '../config/plugins';
 import type { Source } from '../config/source';
 import type { FlagSource } from './terminal';
 
-export interface Occurrence {
+/** Its span is of the arguments that it takes up. */
+export interface Occurrence extends Span {
   readonly values: readonly string[];
-  /** The arguments that it takes up, `end` exclusive. */
-  readonly start: number;
-  readonly end: number;
 }
 
 /** Finds a flag as `--name value`, `--name=value`, `-n value` or `-nvalue`. A variadic one takes each word up to the next flag. */

@@ -45,6 +45,10 @@ export function serverFile(key: string): (root: JsonObject) => Section[] {
   return (root) => [{ path: [key] }, ...unreadFile(root)];
 }
 
+/** Such a file in each of its two usual spellings. */
+export const mcpServersFile = { sections: serverFile('mcpServers') };
+export const serversFile = { sections: serverFile('servers') };
+
 /** For a file that no client reads. */
 export function unreadFile(root: JsonObject): Section[] {
   return [...misplaced(), ...bareMap(root).map((section) => ({ ...section, unread: true }))];

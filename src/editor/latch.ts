@@ -5,11 +5,11 @@ import { Store } from '../approval/store';
 import { messageOf, unlessFailing } from '../base/errors';
 import { isSameJson } from '../base/json';
 import { thisMachine } from '../base/machine';
-import { inert, visible } from '../base/visible';
+import { inert } from '../base/visible';
 import type { GuardState } from '../blocking/status';
 import type { Declaration, Workspace } from '../config/model';
 import type { Decisions } from '../decisions/decisions';
-import { redactText } from '../launch/secrets';
+import { redactText, shown } from '../launch/secrets';
 import type { LiveSnapshot } from '../scan/live';
 import { Scanner } from '../scan/scanner';
 import type { Snapshot } from '../scan/snapshot';
@@ -149,11 +149,11 @@ export class Latch {
   }
 
   log(message: string): void {
-    this.output.info(visible(redactText(message)));
+    this.output.info(shown(message));
   }
 
   logError(error: unknown): void {
-    this.output.error(visible(redactText(messageOf(error))));
+    this.output.error(shown(messageOf(error)));
   }
 
   own<T extends vscode.Disposable>(disposable: T): T {

@@ -1,7 +1,8 @@
 import { UserError } from '../base/errors';
-import { isObject, type JsonObject } from '../base/json';
+import type { JsonObject } from '../base/json';
 import type { Declaration } from '../config/model';
 import { doubtsInLaunch, doubtsInValue } from '../launch/harmless/places';
+import { headerVariablesOf } from '../launch/remotes';
 import { findSecrets } from '../launch/secrets/find';
 import { flagBefore } from '../launch/texts';
 import { Values, type Destination, type Question } from './values';
@@ -86,12 +87,9 @@ function holdsToken(text: string): boolean {
   return findSecrets(text).some(({ certain }) => certain);
 }
 
-/** Codex names the variable that holds a header's value. */
 function withCodexHeaders(headers: JsonObject | undefined, entry: JsonObject): JsonObject | undefined {
-  const { bearer_token_env_var: bearer, env_http_headers: named } = entry;
-  const added = Object.entries(isObject(named) ? named : {}).flatMap(([header, variable]): [string, string][] =>
-    typeof variable === 'string' ? [[header, `\${env:${variable}}`]] : [],
+  const added = headerVariablesOf(entry).map(
+    ({ header, prefix, text }) => [header, `${prefix}\${env:${text}}`] as const,
   );
-  if (typeof bearer === 'string') added.push(['Authorization', `Bearer \${env:${bearer}}`]);
   return added.length > 0 ? { ...headers, ...Object.fromEntries(added) } : headers;
 }

@@ -1,4 +1,4 @@
-import { isObject } from '../base/json';
+import { entriesAt, type JsonObject } from '../base/json';
 import type { Declaration } from '../config/model';
 import { interpolate } from '../config/variables';
 import { mask } from './secrets';
@@ -23,14 +23,8 @@ const bridge = /(?:^|[\\/])(?:mcp-remote|mcp-proxy|supergateway|mcp-remote-clien
 export function remotesOf({ launch, entry }: Declaration, { programs }: Unwrapped): Remote[] {
   const remotes: Remote[] = [];
   if (launch.url !== undefined) {
-    const headers: Word[] = [];
-    launch.headers.forEach((text, name) => headers.push({ text, path: [...launch.paths.headers, name] }));
-    const { bearer_token_env_var: bearer, env_http_headers: byName } = entry;
-    const sent: Word[] = typeof bearer === 'string' ? [{ text: bearer, path: ['bearer_token_env_var'] }] : [];
-    for (const [name, text] of isObject(byName) ? Object.entries(byName) : []) {
-      if (typeof text === 'string') sent.push({ text, path: ['env_http_headers', name] });
-    }
-    remotes.push(remoteAt({ text: launch.url, path: launch.paths.url }, headers, sent));
+    const headers = Array.from(launch.headers, ([name, text]) => ({ text, path: [...launch.paths.headers, name] }));
+    remotes.push(remoteAt({ text: launch.url, path: launch.paths.url }, headers, headerVariablesOf(entry)));
   }
   programs.forEach(({ words, argv }) => {
     const at = argv.findIndex((text) => bridge.test(text));
@@ -46,6 +40,16 @@ export function remotesOf({ launch, entry }: Declaration, { programs }: Unwrappe
     remotes.push(remoteAt({ ...url, text: url.text.replace(/^--\w+=/, '') }, headers, []));
   });
   return remotes;
+}
+
+/** Codex names the variable that holds a header's value. */
+export function headerVariablesOf(entry: JsonObject): (Word & { header: string; prefix: string })[] {
+  const named = entriesAt(entry, 'env_http_headers').flatMap(([header, text]) =>
+    typeof text === 'string' ? { text, path: ['env_http_headers', header], header, prefix: '' } : [],
+  );
+  const { bearer_token_env_var: text } = entry;
+  if (typeof text !== 'string') return named;
+  return [...named, { text, path: ['bearer_token_env_var'], header: 'Authorization', prefix: 'Bearer ' }];
 }
 
 function remoteAt(url: Word, headers: readonly Word[], sentVariables: readonly Word[]): Remote {

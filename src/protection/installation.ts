@@ -6,7 +6,7 @@ import { megabyte, readText } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
 import { programFile } from '../base/programs';
-import { renamePatiently, replaceFile, writing } from '../base/replace-file';
+import { renamePatiently } from '../base/replace-file';
 import { launcherPath } from '../config/wrapper';
 import {
   asidePrefix,
@@ -53,11 +53,8 @@ export function hasLauncher(machine: Machine): boolean {
  * is not `mcp-latch.ps1`, which PowerShell would prefer on `PATH`, and to which it does not pass a `--`.
  */
 export function shellLauncherPath(machine: Machine, shell: 'posix' | 'powerShell'): string {
-  return storePath(
-    machine,
-    'bin',
-    machine.platform === 'win32' && shell === 'powerShell' ? 'launcher.ps1' : 'mcp-latch',
-  );
+  const isScript = machine.platform === 'win32' && shell === 'powerShell';
+  return storePath(machine, 'bin', isScript ? 'launcher.ps1' : 'mcp-latch');
 }
 
 /** The environment as the client gave it to the launcher. */
@@ -78,11 +75,7 @@ function runtimeFor({ platform, home, env }: Machine): Runtime {
 }
 
 function writeScript(file: string, script: string): void {
-  if (readText(file, megabyte) === script) return;
-  writing(file, () => {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    replaceFile(file, script, { mode: 0o700 });
-  });
+  if (readText(file, megabyte) !== script) writePrivateFile(file, script, 0o700);
 }
 
 function copyBuild(dist: string, copy: string): void {

@@ -8,7 +8,7 @@ import { vscodeClient } from '../clients/vscode';
 import type { ClientId, Declaration } from '../config/model';
 import type { Places } from '../config/places';
 import type { Decisions } from '../decisions/decisions';
-import { redactText } from '../launch/secrets';
+import { shown } from '../launch/secrets';
 import { clearNotices, readNotices } from '../protection/notice-store';
 import { oauthReason, whyCannotGuard } from '../protection/obstacles';
 import { usesOAuth } from '../protection/remote/oauth';
@@ -108,15 +108,16 @@ export class ProtectionToggle {
   async approveWithheld(digest: string): Promise<string> {
     const { declaration, record } = this.server;
     const pinned = record?.protection?.pinned;
-    const shown =
+    const withheld =
       pinned &&
       withheldOf(readNotices(this.places.machine, declaration.id), pinned).find((one) => one.digest === digest);
-    if (!shown) throw new UserError('Nothing was approved: that is not what the server offers now. Look at it again.');
+    if (!withheld)
+      throw new UserError('Nothing was approved: that is not what the server offers now. Look at it again.');
     await this.store(
-      (current) => current && { ...current, pinned: shown.approve(current.pinned) },
-      `approved: ${shown.title}`,
+      (current) => current && { ...current, pinned: withheld.approve(current.pinned) },
+      `approved: ${withheld.title}`,
     );
-    return shown.title;
+    return withheld.title;
   }
 
   /** The decision is stored first. If we are killed before the edit, the next `sync` or editor makes it. */
@@ -149,7 +150,7 @@ function requireStoppable(declaration: Declaration): void {
 
 function unreachable(error: unknown): never {
   const cause = messageOf((error as Error).cause ?? error);
-  throw new UserError(`The server could not be reached, so nothing was changed: ${visible(redactText(cause))}`);
+  throw new UserError(`The server could not be reached, so nothing was changed: ${shown(cause)}`);
 }
 
 function summaryOf(protection: Protection): string {

@@ -1,12 +1,8 @@
 import { visible, visibleCommand } from '../base/visible';
 import type { Launch } from '../config/model';
 import { harmlessLaunch } from '../launch/harmless';
-import { redactText } from '../launch/secrets';
 
-/** A name or a sentence of ours, with recognised secrets masked and nothing in it hidden. */
-export function shown(text: string): string {
-  return visible(redactText(text));
-}
+export { shown } from '../launch/secrets';
 
 /** The command line or URL, masked. */
 export function shownLaunch(launch: Launch): string {

@@ -16,15 +16,6 @@ interface Hop {
   readonly body?: string;
 }
 
-export interface FetchReply {
-  readonly url: string;
-  readonly redirected: boolean;
-  readonly status: number;
-  readonly statusText: string;
-  readonly headers: readonly (readonly [string, string])[];
-  readonly body: string;
-}
-
 const maxRedirects = 10;
 const redirects = [301, 302, 303, 307, 308];
 const methods = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
@@ -32,21 +23,15 @@ const methods = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 const ownHeaders = /^(host|connection|upgrade|expect|content-length|transfer-encoding|accept-encoding|proxy-.*)$/;
 
 /** A program's `fetch`. Node's own cannot be told which socket to use, and each hop must use a checked one. */
-export async function fetchFor(request: JsonObject, connect: Connect, signal: AbortSignal): Promise<FetchReply> {
+export async function fetchFor(request: JsonObject, connect: Connect, signal: AbortSignal): Promise<JsonObject> {
   let hop = firstHop(request);
   for (let count = 0; count <= maxRedirects; count++) {
     const response = await send(hop, connect, signal);
     const { statusCode: status = 0, statusMessage: statusText = '', headers } = response;
     if (headers.location === undefined || !redirects.includes(status)) {
       const pairs = Object.entries(response.headersDistinct).map(([name, all = []]) => [name, all.join(', ')] as const);
-      return {
-        url: hop.url.href,
-        redirected: count > 0,
-        status,
-        statusText,
-        headers: pairs,
-        body: await bodyOf(response),
-      };
+      const body = await bodyOf(response);
+      return { url: hop.url.href, redirected: count > 0, status, statusText, headers: pairs, body };
     }
     response.destroy();
     hop = redirected(hop, status, headers.location);

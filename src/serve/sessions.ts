@@ -4,7 +4,7 @@ import { recordEvent } from '../approval/history';
 import { kept } from '../base/collections';
 import { messageOf, UserError } from '../base/errors';
 import { visible } from '../base/visible';
-import { redactText } from '../launch/secrets';
+import { shown } from '../launch/secrets';
 import type { Notify } from '../protection/notice';
 import { noticeRecorder } from '../protection/notice-store';
 import type { ProtectedServer } from '../protection/server';
@@ -70,7 +70,7 @@ export class Sessions {
     const session = startGuarded(server, this.log, this.notifierOf(offer))
       .then((upstream) => openSession(upstream, { signal: starting.signal }))
       .catch((error: unknown) => {
-        throw new UserError(`"${visible(name)}" did not start: ${visible(redactText(messageOf(error)))}`);
+        throw new UserError(`"${visible(name)}" did not start: ${shown(messageOf(error))}`);
       })
       .finally(() => clearTimeout(timer));
     const running = { server, session, starting };

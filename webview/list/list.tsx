@@ -37,7 +37,7 @@ export function List({ page, banners, startAt }: Props): VNode {
     savedFilter.set(next);
     setFilter(next);
   };
-  const rows = filtered(page.rows, filter);
+  const [rows, { problems }] = [filtered(page.rows, filter), page];
   const pending = page.rows.filter(({ shelf }) => shelf === 'pending').length;
   const findings = page.findings.length > 0 && (
     <Group title="Findings in config files" count={page.findings.length}>
@@ -58,7 +58,16 @@ export function List({ page, banners, startAt }: Props): VNode {
             {action && <LinkButton onClick={() => send({ type: 'banner', id })}>{action.label}</LinkButton>}
           </Notice>
         ))}
-        <Problems problems={page.problems} />
+        {problems.slice(0, maxProblems).map(({ location, message }) => (
+          <Notice tone="error">
+            <p>
+              <FileLink location={location} />
+              <br />
+              <Text text={message} />
+            </p>
+          </Notice>
+        ))}
+        {problems.length > maxProblems && <p>{problems.length - maxProblems} more errors are in the Problems view.</p>}
         {pending > 1 && <Button onClick={() => go({ page: 'review' })}>Review {counted(pending, 'Server')}</Button>}
         {pending === 0 && page.needsSetup && (
           <Notice>
@@ -148,21 +157,4 @@ function moveBetweenRows(event: KeyboardEvent): void {
   if (index < 0) return;
   event.preventDefault();
   stops[index + step]?.focus();
-}
-
-function Problems({ problems }: Pick<ListPage, 'problems'>): VNode {
-  return (
-    <>
-      {problems.slice(0, maxProblems).map(({ location, message }) => (
-        <Notice tone="error">
-          <p>
-            <FileLink location={location} />
-            <br />
-            <Text text={message} />
-          </p>
-        </Notice>
-      ))}
-      {problems.length > maxProblems && <p>{problems.length - maxProblems} more errors are in the Problems view.</p>}
-    </>
-  );
 }

@@ -6,8 +6,7 @@ import { posixShells } from '../../launch/unwrap/launchers';
 import { parsePosixShell } from '../../launch/unwrap/posix-shell';
 import { parseWindowsShell } from '../../launch/unwrap/windows-shell';
 import type { AuditedServer } from '../server';
-import type { Fix } from './fix';
-import { addMemberAfter } from './members';
+import { addMemberAfter, type Fix } from './members';
 
 const builtIn = /^(?:cd|source|\.|export|set|eval|command|exec|ulimit|umask)$/;
 

@@ -4,7 +4,7 @@ import { spliced } from '../../config/splice';
 import type { Finding } from '../finding';
 import { AuditedServer } from '../server';
 import { argumentArrayFixes } from './argument-array';
-import type { Fix } from './fix';
+import type { Fix } from './members';
 import { secretReferenceFixes } from './secret-reference';
 
 const fixers = new Map<string, (server: AuditedServer, finding: Finding) => Fix[]>([

@@ -2,6 +2,12 @@ import type { JsonPath } from '../../base/json';
 import type { Document } from '../../config/document';
 import { at, cut, lineEndingOf, type Splice } from '../../config/splice';
 
+/** Changes to `Document.text`. They do not overlap. */
+export interface Fix {
+  readonly title: string;
+  readonly edits: readonly Splice[];
+}
+
 /** Adds a member beside the one at `path`, laid out like it. `value` is valid in JSON, TOML and YAML alike. */
 export function addMemberAfter(document: Document, path: JsonPath, name: string, value: string): Splice {
   const { text, format } = document;

@@ -7,8 +7,7 @@ import type { Finding } from '../finding';
 import { locate, pathInFile } from '../locate';
 import type { AuditedServer, FoundSecret } from '../server';
 import { stringsOf } from '../settings';
-import type { Fix } from './fix';
-import { addMemberAfter, removeTomlMember } from './members';
+import { addMemberAfter, removeTomlMember, type Fix } from './members';
 
 /** The ways to refer to the environment, the most widely understood first. */
 const spellings: readonly (readonly [VariableSyntax, (name: string) => string])[] = [

@@ -10,9 +10,9 @@ import type { Scanner } from '../../scan/scanner';
 import { isPending, type Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
 import { Snapshots } from '../snapshots';
+import { possibleNames } from '../unread';
 import { approvedSiblingOf } from '../worktrees';
 import { openWindows, type EditorNote, type WindowNote } from './editors';
-import { unreadServers } from './unread';
 
 interface HeldServer {
   readonly server: Server;
@@ -62,7 +62,7 @@ export function ruleOnChat(scanner: Scanner, folder: string, editor?: EditorNote
 
   const snapshots = new Snapshots(scanner);
   const held = open.flatMap((snapshot) => heldIn(snapshot, clients, snapshots));
-  const unread = open.map((snapshot) => unreadServers(snapshot, clients));
+  const unread = open.map((snapshot) => possibleNames(snapshot, clients));
   const unbounded = unread.find((found) => found.unbounded !== undefined)?.unbounded;
   return {
     held: uniqueBy(held, ({ server }) => server.declaration.id),

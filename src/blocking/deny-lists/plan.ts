@@ -13,8 +13,8 @@ import { mayStart } from '../../scan/may-start';
 import { versionKey, type Server } from '../../scan/server';
 import { ApprovedLaunches, denyingMatcher } from '../matcher';
 import type { Snapshots } from '../snapshots';
+import { likelyServers } from '../unread';
 import { approvedSiblingOf } from '../worktrees';
-import { recoverNames } from './recovery';
 
 /** Whether an entry in the list would affect this server. */
 export function reaches(list: ClientList, { clients }: Whereabouts, editor: EditorTraits | undefined): boolean {
@@ -112,7 +112,7 @@ export class Planner {
     if (troubled.size === 0) return;
 
     const recovered = new Set<string>();
-    for (const { file, name, folder } of recoverNames(list.client, snapshot)) {
+    for (const { file, name, folder } of likelyServers(snapshot, list.client)) {
       const whereabouts = { clients: [list.client], folder };
       if (!reaches(list, whereabouts, viewpoint.editor) || recovered.has(`${file}\0${name}`)) continue;
       if (list.whyUntrusted?.(whereabouts, snapshot.places, viewpoint.editor) !== undefined) continue;

@@ -2,7 +2,7 @@ import { megabyte } from '../../base/files';
 import type { JsonObject, JsonPath } from '../../base/json';
 import { agentSources } from '../../config/agents';
 import type { Places } from '../../config/places';
-import { misplaced, projectsIn, serverFile } from '../../config/sections';
+import { mcpServersFile, misplaced, projectsIn } from '../../config/sections';
 import type { Section, Source } from '../../config/source';
 import type { Client } from '../client';
 import { claudeList } from './deny-list';
@@ -10,7 +10,6 @@ import { agentServers, claudeFolder, overridePlace, stateFileOf } from './files'
 import { claudePlugins } from './plugins';
 import { claudeTerminal } from './terminal';
 
-const mcpJson = { sections: serverFile('mcpServers') };
 const settings = { isSettings: true, sections: () => misplaced() };
 
 export const claudeCode: Client = {
@@ -38,11 +37,11 @@ export const claudeCode: Client = {
     ];
     const agents = { inProject: '.claude/agents', ofUser: paths.join(claudeFolder(places), 'agents'), files: /\.md$/i };
     return [
-      ...places.inFolders('.mcp.json', mcpJson, places.foldersToTop()),
+      ...places.inFolders('.mcp.json', mcpServersFile, places.foldersToTop()),
       ...settingsFiles,
       stateFile(places, stateFileOf(places)),
       stateFile(places, paths.join(claudeFolder(places), '.config.json')),
-      { ...mcpJson, file: paths.join(managedFolder(places), 'managed-mcp.json'), scope: 'managed' },
+      { ...mcpServersFile, file: paths.join(managedFolder(places), 'managed-mcp.json'), scope: 'managed' },
       ...agentSources(
         places,
         { ...agents, projects: folders.flatMap((folder) => places.upToRepositoryOrTop(folder)) },

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { JsonObject } from '../../base/json';
 import { extensionStorage } from '../../config/editor-folders';
-import { serverFile } from '../../config/sections';
+import { mcpServersFile } from '../../config/sections';
 import type { Client } from '../client';
 
 const fileName = 'cline_mcp_settings.json';
-const settings = { sections: serverFile('mcpServers') };
 
 export const cline: Client = {
   id: 'cline',
@@ -28,7 +27,7 @@ export const cline: Client = {
       ...(signs.some(existsSync) ? [documents] : []),
       ...storage.map((folder) => paths.join(folder, 'settings', fileName)),
     ];
-    return [...places.inFolders('.cline/mcp.json', settings), ...places.ofUser(files, settings)];
+    return [...places.inFolders('.cline/mcp.json', mcpServersFile), ...places.ofUser(files, mcpServersFile)];
   },
 };
 

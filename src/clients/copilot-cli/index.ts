@@ -2,7 +2,7 @@ import type { JsonObject } from '../../base/json';
 import { agentSources } from '../../config/agents';
 import { marketplaceSources } from '../../config/marketplaces';
 import { userPlugins } from '../../config/plugins';
-import { bareMap, misplaced, serverFile } from '../../config/sections';
+import { bareMap, mcpServersFile, misplaced } from '../../config/sections';
 import type { Section } from '../../config/source';
 import type { Client } from '../client';
 import { copilotList } from './deny-list';
@@ -33,7 +33,7 @@ export const copilotCli: Client = {
     const inHome = (name: string): string => places.paths.join(copilotFolder(places), name);
     const agents = { projects: folders, files: /\.md$/i };
     const inFrontmatter = (): Section[] => [{ path: ['mcp-servers'] }];
-    const marketplaces = places.list(inHome('installed-plugins'));
+    const plugins = places.list(inHome('installed-plugins')).flatMap((marketplace) => places.list(marketplace));
     const settings = ['.github/copilot', '.claude']
       .flatMap((folder) => [`${folder}/settings.json`, `${folder}/settings.local.json`])
       .flatMap((file) => places.inFolders(file, {}, folders))
@@ -41,14 +41,10 @@ export const copilotCli: Client = {
     return [
       ...places.inFolders('.mcp.json', projectFile, folders),
       ...places.inFolders('.github/mcp.json', projectFile, folders),
-      ...places.ofUser([inHome('mcp-config.json')], { sections: serverFile('mcpServers') }),
+      ...places.ofUser([inHome('mcp-config.json')], mcpServersFile),
       ...agentSources(places, { ...agents, inProject: '.github/agents', ofUser: inHome('agents') }, inFrontmatter),
       ...agentSources(places, { ...agents, inProject: '.claude/agents' }, inFrontmatter),
-      ...userPlugins(
-        places,
-        marketplaces.flatMap((marketplace) => places.list(marketplace)),
-        copilotPlugin,
-      ),
+      ...userPlugins(places, plugins, copilotPlugin),
       ...marketplaceSources(places, settings, copilotPlugin),
     ];
   },

@@ -1,8 +1,6 @@
 import { userPlugins } from '../../config/plugins';
-import { serverFile } from '../../config/sections';
+import { mcpServersFile } from '../../config/sections';
 import type { Client } from '../client';
-
-const mcpJson = { sections: serverFile('mcpServers') };
 
 const plugin = { manifests: ['.cursor-plugin/plugin.json', 'plugin.json'], serverFiles: ['mcp.json', '.mcp.json'] };
 
@@ -16,10 +14,10 @@ export const cursor: Client = {
   asksItself: 'Cursor asks after each change, but does not know what you decided here.',
   sources: (places) => [
     // Cursor's command line also searches the folders above.
-    ...places.inFolders('.cursor/mcp.json', mcpJson, places.foldersToTop()),
+    ...places.inFolders('.cursor/mcp.json', mcpServersFile, places.foldersToTop()),
     ...places.inFolders('.cursor/permissions.json', { isSettings: true }),
     ...places.inFolders('.cursor/cli.json', { isSettings: true }),
-    { ...mcpJson, file: places.home('.cursor/mcp.json'), scope: 'user' },
+    { ...mcpServersFile, file: places.home('.cursor/mcp.json'), scope: 'user' },
     ...userPlugins(places, places.list(places.home('.cursor/plugins/local')), plugin),
   ],
 };

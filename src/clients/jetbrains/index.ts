@@ -1,8 +1,5 @@
-import { serverFile } from '../../config/sections';
+import { mcpServersFile, serversFile } from '../../config/sections';
 import type { Client } from '../client';
-
-const copilot = { sections: serverFile('servers') };
-const junie = { sections: serverFile('mcpServers') };
 
 /** GitHub Copilot's plugin, and JetBrains' own agent Junie. */
 export const jetbrains: Client = {
@@ -10,13 +7,11 @@ export const jetbrains: Client = {
   label: 'JetBrains',
   sources(places) {
     const file = 'github-copilot/intellij/mcp.json';
+    const copilot = places.machine.platform === 'win32' ? places.localAppData(file) : places.xdgConfig(file);
     return [
-      ...places.ofUser(
-        [places.machine.platform === 'win32' ? places.localAppData(file) : places.xdgConfig(file)],
-        copilot,
-      ),
-      ...places.inFolders('.junie/mcp/mcp.json', junie),
-      ...places.ofUser([places.home('.junie/mcp/mcp.json')], junie),
+      ...places.ofUser([copilot], serversFile),
+      ...places.inFolders('.junie/mcp/mcp.json', mcpServersFile),
+      ...places.ofUser([places.home('.junie/mcp/mcp.json')], mcpServersFile),
     ];
   },
 };

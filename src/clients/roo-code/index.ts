@@ -1,11 +1,10 @@
 import { editorUserFolders, extensionStorage } from '../../config/editor-folders';
 import type { Places } from '../../config/places';
-import { serverFile } from '../../config/sections';
+import { mcpServersFile } from '../../config/sections';
 import { settingValues } from '../../config/workspace';
 import type { Client } from '../client';
 
 const inStorage = 'settings/mcp_settings.json';
-const settings = { sections: serverFile('mcpServers') };
 
 export const rooCode: Client = {
   id: 'roo-code',
@@ -15,17 +14,13 @@ export const rooCode: Client = {
   strictJson: ['workspace', 'user'],
   extensionFolder: /[\\/]rooveterinaryinc\.roo-(cline|code-nightly)-\d/i,
   sources: (places) => [
-    ...places.inFolders('.roo/mcp.json', settings),
-    ...places.ofUser(extensionStorage(places, `rooveterinaryinc.roo-cline/${inStorage}`), settings),
-    ...editorUserFolders(places).flatMap((user) => places.ofUser(movedBySetting(places, user), settings)),
-    ...places.folders.flatMap((folder) =>
-      movedBySetting(places, places.paths.join(folder, '.vscode')).map((file) => ({
-        ...settings,
-        file,
-        scope: 'workspace' as const,
-        folder,
-      })),
-    ),
+    ...places.inFolders('.roo/mcp.json', mcpServersFile),
+    ...places.ofUser(extensionStorage(places, `rooveterinaryinc.roo-cline/${inStorage}`), mcpServersFile),
+    ...editorUserFolders(places).flatMap((user) => places.ofUser(movedBySetting(places, user), mcpServersFile)),
+    ...places.folders.flatMap((folder) => {
+      const files = movedBySetting(places, places.paths.join(folder, '.vscode'));
+      return files.map((file) => ({ ...mcpServersFile, file, scope: 'workspace' as const, folder }));
+    }),
   ],
 };
 

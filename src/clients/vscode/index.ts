@@ -2,7 +2,7 @@ import { canonicalPath } from '../../base/files';
 import { isObject, valueAt, type JsonObject, type JsonPath } from '../../base/json';
 import { editorUserFolders } from '../../config/editor-folders';
 import type { Places } from '../../config/places';
-import { bareMap, misplaced, serverFile, serversAt } from '../../config/sections';
+import { bareMap, misplaced, serversAt, serversFile } from '../../config/sections';
 import type { Section, Source } from '../../config/source';
 import type { Client } from '../client';
 import { vscodeDenyList } from './deny-list';
@@ -27,7 +27,6 @@ function inSettings(root: JsonObject, parent: JsonPath): Section[] {
   ];
 }
 
-const mcpJson = { sections: serverFile('servers') };
 const sharedFile = (root: JsonObject): Section[] => [...serversAt('mcpServers')(), ...bareMap(root)];
 const settingsJson = { isSettings: true, sections: (root: JsonObject) => inSettings(root, []) };
 const workspaceFile = {
@@ -58,7 +57,7 @@ export const vscodeClient: Client = {
     render: (allowed) => ({ ChatAllowedMcpServers: allowed }),
   },
   sources: (places) => [
-    ...places.inFolders('.vscode/mcp.json', mcpJson),
+    ...places.inFolders('.vscode/mcp.json', serversFile),
     ...places.inFolders('.mcp.json', { sections: sharedFile }),
     ...places.inFolders('.vscode/settings.json', settingsJson),
     ...workspaceFiles(places),
@@ -87,7 +86,7 @@ function userFiles(places: Places, user: string): Source[] {
   const profiles = [user, ...places.list(paths.join(user, 'profiles'))];
   return [
     ...profiles.flatMap((profile): Source[] => [
-      { ...mcpJson, file: paths.join(profile, 'mcp.json'), scope: 'user' },
+      { ...serversFile, file: paths.join(profile, 'mcp.json'), scope: 'user' },
       { ...settingsJson, file: paths.join(profile, 'settings.json'), scope: 'user' },
     ]),
     { ...settingsJson, file: paths.join(user, '../Machine/settings.json'), scope: 'user' },

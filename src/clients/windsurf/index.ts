@@ -1,7 +1,6 @@
-import { serverFile, serversAt } from '../../config/sections';
+import { mcpServersFile, serversAt } from '../../config/sections';
 import type { Client } from '../client';
 
-const mcpConfig = { sections: serverFile('mcpServers') };
 const config = { isSettings: true, sections: serversAt('mcpServers') };
 
 export const windsurf: Client = {
@@ -16,14 +15,11 @@ export const windsurf: Client = {
     const projects = places.repositoryFolders();
     const codeium = ['windsurf', 'windsurf-next', '.'].map((build) => places.home('.codeium', build));
     return [
-      ...places.inFolders('.devin/mcp_config.json', mcpConfig, projects),
-      ...places.inFolders('.devin/mcp_config.local.json', mcpConfig, projects),
+      ...places.inFolders('.devin/mcp_config.json', mcpServersFile, projects),
+      ...places.inFolders('.devin/mcp_config.local.json', mcpServersFile, projects),
       ...places.inFolders('.devin/config.json', config, projects),
       ...places.inFolders('.devin/config.local.json', config, projects),
-      ...places.ofUser(
-        [devin, ...codeium].map((folder) => paths.join(folder, 'mcp_config.json')),
-        mcpConfig,
-      ),
+      ...[devin, ...codeium].flatMap((it) => places.ofUser([paths.join(it, 'mcp_config.json')], mcpServersFile)),
       ...places.ofUser([paths.join(devin, 'config.json')], config),
     ];
   },

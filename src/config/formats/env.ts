@@ -6,20 +6,19 @@ export type Variables = ReadonlyMap<string, string>;
 
 /** Clients disagree on what an env file says: a line that one takes as part of a quoted value, another obeys. */
 export class EnvText {
-  private readings: { byLine?: Variables; byDotenv?: Variables } = {};
+  private lines: Variables | undefined;
+  private dotenv: Variables | undefined;
 
   constructor(private readonly text: string) {}
 
   /** As VS Code reads it. No value spans lines. */
   get byLine(): Variables {
-    return (this.readings.byLine ??= new Map(this.text.split(/[\r\n]/).flatMap(assignmentIn)));
+    return (this.lines ??= new Map(this.text.split(/[\r\n]/).flatMap(assignmentIn)));
   }
 
-  /** As clients that use the dotenv package read it. */
+  /** As clients that use the dotenv package read it. The package takes quadratic time over a run of white space. */
   get byDotenv(): Variables {
-    // The package takes quadratic time over a run of white space.
-    const shortened = (): string => this.text.replace(/\s+/g, shorten);
-    return (this.readings.byDotenv ??= new Map(Object.entries(parse(shortened()))));
+    return (this.dotenv ??= new Map(Object.entries(parse(this.text.replace(/\s+/g, shorten)))));
   }
 }
 

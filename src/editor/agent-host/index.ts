@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors';
-import { visible } from '../../base/visible';
 import { clientsInChat, whyHeldInChat } from '../../blocking/agent-host/chat';
 import { helperSetting } from '../../blocking/agent-host/registration';
 import type { GuardState } from '../../blocking/status';
-import { redactText } from '../../launch/secrets';
+import { shown } from '../../launch/secrets';
 import type { Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
 import { hasServerLists } from '../enforcement/traits';
@@ -52,7 +51,7 @@ export function startAgentHost(latch: Latch, prompter: Prompter): void {
         if (!isRemote && agentHostState.value !== blocking) await registrar.test();
       } catch (error) {
         latch.logError(error);
-        state = watching(`Its policy helper is not in place: ${visible(redactText(messageOf(error)))}`);
+        state = watching(`Its policy helper is not in place: ${shown(messageOf(error))}`);
       }
       if (!isRemote && state.detail !== agentHostState.value?.detail) agentHostState.set(state);
     });

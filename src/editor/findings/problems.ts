@@ -4,7 +4,7 @@ import { visible } from '../../base/visible';
 import type { Document } from '../../config/document';
 import { Places } from '../../config/places';
 import { Reader, type FileCache } from '../../config/reader';
-import { redactText } from '../../launch/secrets';
+import { shown } from '../../launch/secrets';
 import { allFindings, documentsByFile } from '../../report/summary';
 import { Snapshot } from '../../scan/snapshot';
 import type { Latch } from '../latch';
@@ -59,7 +59,7 @@ export class ProblemsView {
     }
     for (const { file, line, message } of snapshot.problems) {
       const range = new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER);
-      add(file, new vscode.Diagnostic(range, visible(redactText(message))));
+      add(file, new vscode.Diagnostic(range, shown(message)));
     }
     this.diagnostics.clear();
     this.diagnostics.set(Array.from(byFile, ([file, list]) => [editors.get(file)?.uri ?? uriOf(file), list]));

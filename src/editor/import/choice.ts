@@ -6,7 +6,7 @@ import { counted, visible } from '../../base/visible';
 import { clientLabels } from '../../clients';
 import { ImportPlan, isImportable } from '../../importing/plan';
 import type { Destination } from '../../importing/values';
-import { redactText } from '../../launch/secrets';
+import { redactText, shown } from '../../launch/secrets';
 import type { Latch } from '../latch';
 import type { Route } from '../panel/messages';
 import type { Presenter } from '../panel/presenter';
@@ -74,9 +74,7 @@ export class ImportChoice {
       questions: conversions.flatMap(({ name, questions }) =>
         questions.map((question) => ({ ...question, what: visible(`${question.what} in "${redactText(name)}"`) })),
       ),
-      notes: conversions.flatMap(({ name, notes }) =>
-        notes.map((note) => `${visible(name)}: ${visible(redactText(note))}`),
-      ),
+      notes: conversions.flatMap(({ name, notes }) => notes.map((note) => `${visible(name)}: ${shown(note)}`)),
     };
   }
 

@@ -20,7 +20,6 @@ export class Panel {
   private readonly revealed = new Set<string>();
   private readonly commits: CommitLookup;
   private readonly history: Watcher;
-  private historyTimer: NodeJS.Timeout | undefined;
   private view: vscode.WebviewView | undefined;
   private latest: Presenter | undefined;
   private visit = 0;
@@ -32,12 +31,8 @@ export class Panel {
     this.commits = new CommitLookup(latch, render);
     for (const source of [latch.snapshot, latch.gate, panelSlots]) latch.own(source.onDidChange(render));
     // A launch adds to the history and changes nothing else, so it needs no new snapshot.
-    const renderSoon = (): void => {
-      this.historyTimer ??= setTimeout(() => {
-        this.historyTimer = undefined;
-        render();
-      }, historyPauseMs);
-    };
+    const later = latch.delayer(historyPauseMs);
+    const renderSoon = (): void => later(render);
     this.history = new Watcher(renderSoon, (error) => latch.logError(error));
     latch.own({ dispose: () => this.history.close() });
   }

@@ -25,10 +25,6 @@ export class PinCheck {
     this.names = new Set(pinned.tools.map(nameOf));
   }
 
-  isPinned(name: string): boolean {
-    return this.names.has(name);
-  }
-
   mayCall(name: string): boolean {
     return this.unchanged.has(name) && !this.changed.has(name);
   }
@@ -57,8 +53,8 @@ export class PinCheck {
       this.unchanged.add(name);
       return true;
     }
-    if (this.isPinned(name)) this.changed.add(name);
-    const message = `Withheld the ${this.isPinned(name) ? 'changed' : 'new'} tool ${visible(nameOf(tool))}.`;
+    if (this.names.has(name)) this.changed.add(name);
+    const message = `Withheld the ${this.names.has(name) ? 'changed' : 'new'} tool ${visible(nameOf(tool))}.`;
     this.notify({ kind: 'tool', tool, message });
     return false;
   }

@@ -1,6 +1,6 @@
 import { Writable } from 'node:stream';
 import { isObject, jsonOrNothing, valueAt, type JsonObject } from '../../base/json';
-import type { Notify } from '../notice';
+import { noticeRecorder } from '../notice-store';
 import { splitLines } from '../relay/framing';
 import { idOf, type RequestId } from '../relay/messages';
 import type { Upstream } from '../relay/upstream';
@@ -21,20 +21,16 @@ export class GuardedEndpoint {
   private isClosed = false;
 
   private constructor(private readonly server: Upstream) {
-    server.output.on(
-      'data',
-      splitLines(
-        (line) => this.route(line),
-        () => undefined,
-      ),
-    );
+    const ignoreOverflow = (): void => undefined;
+    server.output.on('data', splitLines(this.route.bind(this), ignoreOverflow));
     server.output.once('end', () => {
       this.isClosed = true;
       for (const stream of [this.listener, ...this.replies.values()]) stream?.close();
     });
   }
 
-  static async open(server: ProtectedServer, notify: Notify): Promise<GuardedEndpoint> {
+  static async open(server: ProtectedServer): Promise<GuardedEndpoint> {
+    const notify = noticeRecorder(server, () => undefined);
     const log = new Writable({ write: (_chunk, _encoding, done) => done() });
     return new GuardedEndpoint(await startGuarded(server, log, notify));
   }
@@ -98,6 +94,7 @@ export function messageIn(body: RequestInit['body']): JsonObject | undefined {
 
 class EventStream {
   readonly response: Response;
+  private readonly release: () => void;
   private controller?: ReadableStreamDefaultController<Uint8Array>;
 
   constructor(signal: AbortSignal | null | undefined, onAbandoned: () => void) {
@@ -114,8 +111,6 @@ class EventStream {
     this.release = () => signal?.removeEventListener('abort', abandon);
     signal?.addEventListener('abort', abandon);
   }
-
-  private readonly release: () => void;
 
   send(line: string): void {
     this.controller?.enqueue(Buffer.from(`data: ${line}\n\n`));

@@ -1,6 +1,5 @@
 import type { Places } from '../../config/places';
 import type { Server } from '../../scan/server';
-import { noticeRecorder } from '../notice-store';
 import { underProtection } from '../resolve';
 import { GuardedEndpoint, messageIn } from './guarded-endpoint';
 
@@ -26,15 +25,8 @@ export function protectedFetch(
     // A client shakes hands again after the server has ended its session.
     if (!endpoint || messageIn(init.body)?.method === 'initialize') {
       void endpoint?.then((old) => old.close());
-      const server = underProtection(declaration, places, protection, {
-        url,
-        headers: Object.fromEntries(headers),
-        fetch: send,
-      });
-      endpoint = GuardedEndpoint.open(
-        server,
-        noticeRecorder(server, () => undefined),
-      );
+      const start = { url, headers: Object.fromEntries(headers), fetch: send };
+      endpoint = GuardedEndpoint.open(underProtection(declaration, places, protection, start));
     }
     return (await endpoint).respond(init);
   };
