@@ -10,7 +10,7 @@ await buildWebview([noteBundledPackages]);
 await build({
   // A large package gets a file of its own, since V8 scans the whole of a bundle at every start.
   entryPoints: ['src/entries/*.ts', 'src/**/*.library.ts'],
-  external: ['vscode', '*.library', './cli-main'],
+  external: ['vscode', '*.library', './cli-*'],
   entryNames: '[name]',
   outdir: 'dist',
   bundle: true,

@@ -37,7 +37,8 @@ function findingsIn(
     check(rule, (severity, target, text) => {
       if (isHeld?.(target as Target) === false) return;
       if ((counts[severity] = (counts[severity] ?? 0) + 1) > maxFindingsPerRule) return;
-      const [span, message] = [spanOf(target, document, server), withoutSecrets(text, server)];
+      const span = spanOf(target, document, server);
+      const message = withoutSecrets(text, server);
       if (all.some((finding) => finding.span.start === span.start && finding.message === message)) return;
       const { line } = document.positionAt(span.start);
       const path = typeof target === 'number' ? [] : target.path;

@@ -1,8 +1,7 @@
-import type { Command } from '@commander-js/extra-typings';
-import type { Context } from './context';
+import type { Commands } from './main';
 
 /** In the order of `--help`. Only the one that runs is loaded. */
-export const commands = new Map<string, () => Promise<{ define(command: Command, context: Context): void }>>([
+export const commands: Commands = new Map([
   ['scan', () => import('./scan')],
   ['check', () => import('./check')],
   ['review', () => import('./review')],

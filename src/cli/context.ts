@@ -10,7 +10,7 @@ import { statOf } from '../base/files';
 import type { Machine } from '../base/machine';
 import { visible } from '../base/visible';
 import type { Workspace } from '../config/model';
-import type { Decisions } from '../decisions/decisions';
+import { Decisions } from '../decisions/decisions';
 import { shown } from '../launch/secrets';
 import type { DiscoveryOptions } from '../scan/discover';
 import { findServer } from '../scan/lookup';
@@ -72,12 +72,10 @@ export class Context {
   }
 
   /** Throws if the command line is not paired, before the user is asked anything. */
-  async decisions(): Promise<Decisions> {
+  decisions(): Promise<Decisions> {
     this.approvers.checkMayDecide();
     this.isDeciding = true;
-    const { Decisions } = await import('../decisions/decisions');
-    return new Decisions(this.scanner, 'command line', this.approvers, (message) =>
-      printError(`warning: ${shown(message)}`),
-    );
+    const warn = (message: string): void => printError(`warning: ${shown(message)}`);
+    return Promise.resolve(new Decisions(this.scanner, 'command line', this.approvers, warn));
   }
 }

@@ -4,6 +4,7 @@ import { mayAccess } from '../base/files';
 import { storePath } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
 import { shown } from '../launch/secrets';
+import { maskEarlierData } from '../reconcile/earlier-data';
 import type { Context } from './context';
 import { printError } from './output';
 
@@ -11,7 +12,7 @@ import { printError } from './output';
 export async function maskEarlierDataOnce({ machine, store, approvers }: Context): Promise<void> {
   if (existsSync(store.maskedFile) || !mayAccess(storePath(machine), constants.W_OK)) return;
   try {
-    await (await import('../reconcile/earlier-data')).maskEarlierData(store, [approvers.identity]);
+    await maskEarlierData(store, [approvers.identity]);
     writePrivateFile(store.maskedFile, '');
   } catch (error) {
     printError(`warning: values that an earlier version stored are not all masked yet: ${shown(messageOf(error))}`);

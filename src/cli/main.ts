@@ -4,15 +4,22 @@ import { codeOf, messageOf, UserError } from '../base/errors';
 import { thisMachine } from '../base/machine';
 import { visible } from '../base/visible';
 import { addExamples, exitCodes, UsageError } from './command';
-import { changesDecisions, commands } from './commands';
 import { Context } from './context';
 import { maskEarlierDataOnce } from './earlier-data';
 import { print, printError } from './output';
 
-export async function main(args: string[]): Promise<void> {
+/** Each command by its name, with a way to load it. */
+export type Commands = ReadonlyMap<string, () => Definition | Promise<Definition>>;
+type Definition = { define(command: Command, context: Context): void };
+type Afterwards = (name: string, context: Context) => Promise<void>;
+
+export async function main(commands: Commands, afterwards?: Afterwards): Promise<void> {
+  const args = process.argv.slice(2);
   const [name = ''] = args;
   try {
-    await (await programFor(name)).parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+    await (
+      await programFor(name, commands, afterwards)
+    ).parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
     process.exitCode = exitCodes.failed;
@@ -21,7 +28,7 @@ export async function main(args: string[]): Promise<void> {
   }
 }
 
-async function programFor(wanted: string): Promise<Command> {
+async function programFor(wanted: string, commands: Commands, afterwards?: Afterwards): Promise<Command> {
   const context = new Context(thisMachine());
   const program = new Command('mcp-latch')
     .description('MCP Latch lets an MCP server start only in the form that you approved.')
@@ -30,9 +37,7 @@ async function programFor(wanted: string): Promise<Command> {
     .exitOverride()
     .configureOutput({ writeOut: (text) => print(text.trimEnd()), outputError: () => undefined })
     .hook('preAction', () => maskEarlierDataOnce(context))
-    .hook('postAction', async () => {
-      if (changesDecisions.has(wanted)) await (await import('./sync')).reconcileAfterDecision(context);
-    })
+    .hook('postAction', () => afterwards?.(wanted, context))
     .addHelpText('after', '\n<server> is an id from "scan", or a name that only one server has.')
     .addHelpText('after', 'Exit codes: 0 fine, 1 something needs attention, 2 could not do the job.');
   addExamples(

@@ -1,5 +1,10 @@
 import { Option, type Command } from '@commander-js/extra-typings';
 import { isAtLeast, severities } from '../audit/finding';
+import { EnforcementStatus } from '../blocking/status';
+import { assessmentBrief } from '../report/brief';
+import { jsonReport } from '../report/json';
+import { sarifReport } from '../report/sarif';
+import { textReport } from '../report/text';
 import type { Snapshot } from '../scan/snapshot';
 import { addExamples, exitCodes, exiting } from './command';
 import { approvalsOption, approverOption, type Context } from './context';
@@ -28,9 +33,9 @@ export function define(command: Command, context: Context): void {
     .addOption(approvalsOption)
     .addOption(approverOption)
     .action(
-      exiting(async (folder, { format, failOn, workspaceOnly, ...exported }) => {
+      exiting((folder, { format, failOn, workspaceOnly, ...exported }) => {
         const snapshot = context.scanUnder(exported, folder, { workspaceOnly });
-        print(await render(snapshot, format, context));
+        print(render(snapshot, format, context));
         if (format !== 'json') printProblems(snapshot.problems);
         if (snapshot.problems.length > 0) return exitCodes.failed;
         const isFailing = [snapshot, ...snapshot.servers].some(({ findings }) =>
@@ -47,22 +52,12 @@ export function define(command: Command, context: Context): void {
   );
 }
 
-async function render(snapshot: Snapshot, format: (typeof formats)[number], context: Context): Promise<string> {
-  switch (format) {
-    case 'json':
-      return (await import('../report/json')).jsonReport(snapshot);
-    case 'sarif':
-      return (await import('../report/sarif')).sarifReport(snapshot);
-    case 'markdown': {
-      const status = new (await import('../blocking/status')).EnforcementStatus(snapshot, context.scanner);
-      return (await import('../report/brief')).assessmentBrief(snapshot, (server) =>
-        status.of(server).map((row) => ({ ...row, client: row.label })),
-      );
-    }
-    case 'text': {
-      const { env } = context.machine;
-      const hasColour = process.stdout.isTTY && !env.NO_COLOR && env.TERM !== 'dumb';
-      return (await import('../report/text')).textReport(snapshot, { hasColour });
-    }
-  }
+function render(snapshot: Snapshot, format: (typeof formats)[number], { machine, scanner }: Context): string {
+  if (format === 'json') return jsonReport(snapshot);
+  if (format === 'sarif') return sarifReport(snapshot);
+  const { NO_COLOR, TERM } = machine.env;
+  if (format === 'text')
+    return textReport(snapshot, { hasColour: process.stdout.isTTY && !NO_COLOR && TERM !== 'dumb' });
+  const status = new EnforcementStatus(snapshot, scanner);
+  return assessmentBrief(snapshot, (server) => status.of(server).map((row) => ({ ...row, client: row.label })));
 }

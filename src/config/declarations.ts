@@ -103,7 +103,8 @@ export class FileDeclarations {
     const { document, source } = this;
     const { file } = source;
     const { name } = member;
-    const [{ project }, section] = [group.section, labelOf(group.section)];
+    const { project } = group.section;
+    const section = labelOf(group.section);
     const id = idOf({ file, section, name, project });
     const path = group.section.path.concat(member.path);
 

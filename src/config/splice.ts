@@ -6,6 +6,7 @@ export interface Splice extends Span {
 }
 
 export function spliced(text: string, splices: readonly Splice[]): string {
+  if (splices.length === 0) return text;
   let [result, position] = ['', 0];
   for (const splice of splices.toSorted((first, second) => first.start - second.start)) {
     result += text.slice(position, Math.max(position, splice.start)) + splice.text;

@@ -1,3 +1,6 @@
+import { changesDecisions, commands } from '../cli/commands';
 import { main } from '../cli/main';
 
-void main(process.argv.slice(2));
+void main(commands, async (name, context) => {
+  if (changesDecisions.has(name)) await (await import('../cli/sync')).reconcileAfterDecision(context);
+});

@@ -3,6 +3,7 @@ import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdtempSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { Page } from 'playwright-core';
 import { onLoopback } from '../loopback';
 import { copyFolder } from '../scratch';
@@ -92,4 +93,10 @@ function killTree(child: ChildProcess) {
   } catch {
     // It has ended already.
   }
+}
+
+/** The address at which a server of VS Code shows a folder or a workspace file. */
+export function windowUrl(port: number, target: string) {
+  const kind = target.endsWith('.code-workspace') ? 'workspace' : 'folder';
+  return `http://127.0.0.1:${port}/?${kind}=${encodeURIComponent(decodeURIComponent(pathToFileURL(target).pathname))}`;
 }

@@ -5,7 +5,7 @@ import { type BrowserContext, chromium, type Page } from 'playwright-core';
 import { eventually } from '../eventually';
 import { onLoopback } from '../loopback';
 import { codeServers } from '../tools';
-import { type Build, installExtensions, type Launch, startTree, viewport } from './build';
+import { type Build, installExtensions, type Launch, startTree, viewport, windowUrl } from './build';
 
 export class CodeServer implements Build {
   readonly userData: string;
@@ -52,8 +52,7 @@ export class CodeServer implements Build {
   }
 
   private async show(page: Page, target: string) {
-    const kind = target.endsWith('.code-workspace') ? 'workspace' : 'folder';
-    await page.goto(`http://127.0.0.1:${this.port}/?${kind}=${encodeURIComponent(target)}`, { timeout: 120_000 });
+    await page.goto(windowUrl(this.port, target), { timeout: 120_000 });
     return page;
   }
 }

@@ -1,9 +1,8 @@
 // VS Code's server and extension host on Windows Node, shown in the Linux Chromium that `wine/run.ts` has started.
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { type Browser, type BrowserContext, chromium } from 'playwright-core';
 import { eventually } from '../eventually';
-import { type Build, installExtensions, type Launch, startTree, viewport } from './build';
+import { type Build, installExtensions, type Launch, startTree, viewport, windowUrl } from './build';
 
 let browser: Browser | undefined;
 
@@ -35,9 +34,8 @@ export class WindowsServer implements Build {
   }
 
   async newWindow(target: string) {
-    const kind = target.endsWith('.code-workspace') ? 'workspace' : 'folder';
     const page = await this.context.newPage();
-    await page.goto(`http://127.0.0.1:${this.port}/?${kind}=${pathToFileURL(target).pathname}`, { timeout: 120_000 });
+    await page.goto(windowUrl(this.port, target), { timeout: 120_000 });
     return page;
   }
 
