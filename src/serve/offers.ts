@@ -2,7 +2,6 @@ import { defaultProtection, type CodeLimits, type Protection } from '../approval
 import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
 import type { Workspace } from '../config/model';
-import { Reader } from '../config/reader';
 import { protectedServer } from '../protection/resolve';
 import type { ProtectedServer } from '../protection/server';
 import { latestSnapshot } from '../scan/latest';
@@ -20,7 +19,6 @@ export interface Offer extends Pick<Server, 'declaration' | 'verdict'> {
 /** What the configs and the store offer at this moment. No verdict is ever kept. */
 export class Offers {
   private readonly current: () => Snapshot;
-  private shortlist?: { readonly snapshot: Snapshot; readonly storeLook: Reader; readonly ids: ReadonlySet<string> };
 
   constructor(
     readonly scanner: Scanner,
@@ -35,14 +33,13 @@ export class Offers {
   /** With those that are held for review, so that editing a strict server's config cannot lift its limits. */
   all(): Offer[] {
     const snapshot = this.current();
-    const ids = this.candidates(snapshot);
-    const offered = snapshot.declarations
-      .filter(({ id, elsewhere }) => ids.has(id) && elsewhere === undefined)
-      .flatMap((declaration) => {
-        const { verdict, record } = snapshot.assess(declaration);
-        const protection = record?.protection;
-        return protection?.offer && record?.deniedAt === undefined ? [{ declaration, verdict, protection }] : [];
-      });
+    const read = this.scanner.store.reader();
+    const offered = snapshot.declarations.flatMap((declaration) => {
+      const stored = read(declaration.id);
+      const { protection, deniedAt } = stored.record ?? {};
+      if (!protection?.offer || deniedAt !== undefined || declaration.elsewhere !== undefined) return [];
+      return { declaration, verdict: snapshot.assess(declaration, stored).verdict, protection };
+    });
     return offered.map((server) => {
       const { id, name } = server.declaration;
       const isShared = offered.some(({ declaration }) => declaration.name === name && declaration.id !== id);
@@ -58,23 +55,6 @@ export class Offers {
     const server = protectedServer(found, snapshot.places);
     if (!server.protection.offer) throw new UserError(`The user no longer offers "${visible(name)}" to programs.`);
     return server;
-  }
-
-  /** Spares reading every server's record for each program. Records are replaced by renaming, which shows in the folder. */
-  private candidates(snapshot: Snapshot): ReadonlySet<string> {
-    if (this.shortlist?.snapshot === snapshot && this.shortlist.storeLook.isCurrent()) return this.shortlist.ids;
-    const { store } = this.scanner;
-    const storeLook = new Reader();
-    storeLook.isFolder(store.folder);
-    const read = store.reader();
-    const mayBeOffered = (id: string): boolean => {
-      // A record that is not believed now may be once the approvers change.
-      const { record, fault, refusal } = read(id);
-      return record?.protection?.offer === true || (fault ?? refusal) !== undefined;
-    };
-    const ids = new Set(snapshot.declarations.map(({ id }) => id).filter(mayBeOffered));
-    this.shortlist = { snapshot, storeLook, ids };
-    return ids;
   }
 }
 
