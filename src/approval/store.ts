@@ -33,11 +33,6 @@ export interface Stored {
   readonly team?: Team;
 }
 
-interface Trust {
-  readonly keys: ReadonlySet<string>;
-  readonly team: Team | undefined;
-}
-
 export interface StoreOptions {
   /** An editor's own copy of the trusted keys. Without it, the store's list is believed. */
   readonly accepted?: AcceptedKeys;
@@ -92,15 +87,19 @@ export class Store {
   }
 
   read(id: string): Stored {
-    return this.withTrust((trust) => () => this.readTrusting(id, trust))(id);
+    return this.reader([id])(id);
   }
 
-  /** For reading many records in one go. */
-  reader(): (id: string) => Stored {
-    return this.withTrust((trust) => {
-      const [stored, nothing] = [new Set(this.ids()), { team: trust.team }];
-      return (id) => (stored.has(id) ? this.readTrusting(id, trust) : nothing);
-    });
+  /** For reading many records in one go. While it is unknown who may approve or what is forbidden, every server is held. */
+  reader(ids?: readonly string[]): (id: string) => Stored {
+    try {
+      const [keys, team, stored] = [this.trustedKeys(), this.fleet(), new Set(ids ?? this.ids())];
+      return (id) => (stored.has(id) ? this.readTrusting(id, keys, team) : { team });
+    } catch (error) {
+      if (!(error instanceof UnreadableFile)) throw error;
+      const { file, line, reason } = error;
+      return () => ({ fault: `${file} cannot be used (${reason})`, problem: { file, line, message: reason } });
+    }
   }
 
   records(): DecisionRecord[] {
@@ -172,18 +171,7 @@ export class Store {
     return withLock(storePath(this.machine, 'locks', 'decisions'), work);
   }
 
-  /** While it is unknown who may approve or what is forbidden, every server is held. */
-  private withTrust(prepare: (trust: Trust) => (id: string) => Stored): (id: string) => Stored {
-    try {
-      return prepare({ keys: this.trustedKeys(), team: this.fleet() });
-    } catch (error) {
-      if (!(error instanceof UnreadableFile)) throw error;
-      const { file, line, reason } = error;
-      return () => ({ fault: `${file} cannot be used (${reason})`, problem: { file, line, message: reason } });
-    }
-  }
-
-  private readTrusting(id: string, { keys: trusted, team }: Trust): Stored {
+  private readTrusting(id: string, trusted: ReadonlySet<string>, team: Team | undefined): Stored {
     try {
       const text = readText(this.fileOf(id), maxRecordBytes);
       if (text === undefined) return { team };
@@ -193,10 +181,8 @@ export class Store {
       }
       const { approver, content } = signed;
       if (!trusted.has(approver)) {
-        return {
-          team,
-          refusal: `its stored decision is signed by a key that is not trusted here (code ${shortCode([approver])})`,
-        };
+        const code = shortCode([approver]);
+        return { team, refusal: `its stored decision is signed by a key that is not trusted here (code ${code})` };
       }
       const approvals = content.approvals.filter(({ by }) => trusted.has(by) || team?.approvers.includes(by));
       return { record: { ...content, approvals }, signedBy: approver, team };

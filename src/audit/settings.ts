@@ -1,5 +1,4 @@
-import { kept } from '../base/collections';
-import { entriesAt, isArray, valueAt, type Json, type JsonPath } from '../base/json';
+import { entriesAt, itemsAt, valueAt, type Json, type JsonPath } from '../base/json';
 import { containerSettings } from '../clients/vscode';
 import type { ConfigFile } from '../config/model';
 
@@ -15,11 +14,10 @@ const roots: readonly JsonPath[] = [[], ['settings'], containerSettings];
 const serverSections =
   /^(?:mcpServers|servers|mcp_servers|context_servers|mcp\.servers|projects|settings|customizations)$/;
 const maxDepth = 4;
-const cache = new WeakMap<ConfigFile['document'], Setting[]>();
 
 /** What a file sets outside its server entries. An object is listed, and so are its members. */
 export function settingsOf({ document }: ConfigFile): readonly Setting[] {
-  return kept(cache, document, () => roots.flatMap((root) => settingsIn(valueAt(document.value, root), root, '', 1)));
+  return roots.flatMap((root) => settingsIn(valueAt(document.value, root), root, '', 1));
 }
 
 function settingsIn(object: Json | undefined, parent: JsonPath, prefix: string, depth: number): Setting[] {
@@ -31,5 +29,5 @@ function settingsIn(object: Json | undefined, parent: JsonPath, prefix: string, 
 }
 
 export function stringsOf(value: Json | undefined): string[] {
-  return isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+  return itemsAt(value).filter((item) => typeof item === 'string');
 }

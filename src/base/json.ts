@@ -29,6 +29,12 @@ export function entriesAt(root: Json | undefined, ...path: JsonPath): [string, J
   return isObject(object) ? Object.entries(object) : [];
 }
 
+/** The items of the list at `path`, if there is one. */
+export function itemsAt(root: Json | undefined, ...path: JsonPath): readonly Json[] {
+  const list = valueAt(root, path);
+  return isArray(list) ? list : [];
+}
+
 /** One spelling for each value: sorted keys, no white space, no undefined members. */
 export function canonicalJson(value: unknown): string {
   // JSON.stringify would spell an overflowing number as null.

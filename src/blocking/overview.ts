@@ -40,9 +40,9 @@ export function overviewOfClients(snapshot: Snapshot, scanner: Scanner): ClientO
     const list = fileLists.find((candidate) => candidate.client === client);
     if (!list) {
       const weakest = (rows.find(({ row }) => !row.blocks) ?? rows[0])?.row;
-      return weakest
-        ? [{ ...counts, label: weakest.label, how: weakest.how, detail: weakest.detail, isUnknown: weakest.isUnknown }]
-        : [];
+      if (!weakest) return [];
+      const { label, how, detail, isUnknown } = weakest;
+      return [{ ...counts, label, how, detail, isUnknown }];
     }
     const { fault } = readList(list, snapshot.places);
     const detail = fault === undefined ? (isOn ? undefined : notSynced) : visible(fault);

@@ -58,7 +58,7 @@ export async function reconcileAfterDecision(context: Context): Promise<void> {
     const workspace = context.latestWorkspace ?? context.workspace();
     const result = await reconcile(context.scanner, { workspace, followsDecision: context.isDeciding });
     const collisions = result.collisions.filter((collision) => !known.has(collisionKey(collision)));
-    for (const line of warningsIn({ ...result, collisions })) printError(line);
+    warningsIn({ ...result, collisions }).forEach(printError);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     printError(`warning: the deny lists were not updated: ${visible(error.message)}`);
@@ -77,7 +77,7 @@ async function once(workspace: Workspace, context: Context): Promise<number> {
     ? 'Not every deny list is in force.'
     : `The deny lists are in step, and block ${counted(entries, 'item')}.`;
   print([...result.lists.flatMap(changesIn), ...gaps, summary].join('\n'));
-  for (const line of warningsIn(result)) printError(line);
+  warningsIn(result).forEach(printError);
   const { problems } = snapshot;
   printProblems(problems);
   return isFaulty || problems.length > 0 ? exitCodes.failed : exitCodes.fine;
@@ -129,10 +129,8 @@ async function undo({ machine }: Context): Promise<number> {
 async function lift(idOrName: string, workspace: Workspace, { machine, scanner }: Context): Promise<void> {
   const colliding = readLedger(machine).collisions.filter(({ blocked }) => blocked.id === idOrName);
   const versions = colliding.flatMap(({ blocked }) => blocked.version ?? []);
-  await liftBlocks(
-    machine,
-    versions.length > 0 ? versions : [versionKey(findServer(scanner.scan({ workspace }), idOrName))],
-  );
+  if (versions.length === 0) versions.push(versionKey(findServer(scanner.scan({ workspace }), idOrName)));
+  await liftBlocks(machine, versions);
 }
 
 function changesIn({ file, added, lifted }: ListOutcome): string[] {

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/collections';
-import { isArray, isObject, valueAt, type Json } from '../base/json';
+import { isArray, isObject, itemsAt, valueAt, type Json } from '../base/json';
 import { referencesIn, type Reference } from './variables';
 
 /** Every reference in a value: also those inside another, and those in keys, which VS Code expands too. */
@@ -19,7 +19,7 @@ export function referencesBelow(value: Json | undefined, found: Reference[] = []
 
 /** Indexes a file's `inputs`, and returns a function that gives those an entry reaches, also through one another. */
 export function inputFinder(definitions: Json | undefined): (entry: Json) => Json[] {
-  const byId = groupBy(isArray(definitions) ? definitions : [], (definition) => valueAt(definition, ['id']));
+  const byId = groupBy(itemsAt(definitions), (definition) => valueAt(definition, ['id']));
   const allIds = [...byId.keys()].filter((id) => typeof id === 'string');
   // With a brace in an id, we might not end its reference where the client does. Such an input counts for all.
   const oddIds = allIds.filter((id) => /[{}]/.test(id));

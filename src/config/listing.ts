@@ -3,13 +3,8 @@ import { unlessMissing, UnreadableFile } from '../base/files';
 
 export const maxEntries = 2000;
 
-export interface ListOptions {
-  /** Past the limit, give the names found so far and no error. */
-  readonly mayStopEarly?: boolean;
-}
-
-/** The matching names in a folder, sorted. A huge folder costs no more than one at the limit. */
-export function namesIn(folder: string, pattern: RegExp, { mayStopEarly }: ListOptions = {}): string[] {
+/** The matching names in a folder, sorted. Past the limit it throws, or with `mayStopEarly` gives those found so far. */
+export function namesIn(folder: string, pattern: RegExp, mayStopEarly = false): string[] {
   const names: string[] = [];
   unlessMissing(folder, () => {
     const listing = opendirSync(folder, { bufferSize: 256 });

@@ -1,4 +1,4 @@
-import { entriesAt, isArray, valueAt } from '../base/json';
+import { entriesAt, itemsAt, valueAt } from '../base/json';
 import type { Places } from './places';
 import { catalogueSource, pluginSources, type PluginLayout } from './plugins';
 import type { Source } from './source';
@@ -60,7 +60,7 @@ function pluginsOf(
     const catalogue = places.value(file);
     const [plugins, prefix] = [valueAt(catalogue, ['plugins']), valueAt(catalogue, ['metadata', 'pluginRoot'])];
     const bases = typeof prefix === 'string' ? [...tops, ...tops.map((top) => paths.resolve(top, prefix))] : tops;
-    return (isArray(plugins) ? plugins : []).flatMap((entry, index) => {
+    return itemsAt(plugins).flatMap((entry, index) => {
       const [name, source] = [valueAt(entry, ['name']), valueAt(entry, ['source'])];
       if (typeof name !== 'string') return [];
       const id = `${name}@${marketplace.name}`;

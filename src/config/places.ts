@@ -3,7 +3,7 @@ import { kept } from '../base/collections';
 import { ancestorsOf, canonicalPath, unlessUnreadable, UnreadableFile } from '../base/files';
 import type { Json } from '../base/json';
 import { pathsOf, type Machine } from '../base/machine';
-import { maxEntries, type ListOptions } from './listing';
+import { maxEntries } from './listing';
 import type { Problem, Workspace } from './model';
 import { Reader } from './reader';
 import { repositoryOf, type Repository } from './repository';
@@ -132,8 +132,8 @@ export class Places {
   }
 
   /** Full paths of the matching names in a folder. */
-  list(folder: string, pattern = anyName, options?: ListOptions): string[] {
-    const names = this.searches ? this.attempt(() => this.reader.list(folder, pattern, options)) : undefined;
+  list(folder: string, pattern = anyName, { mayStopEarly = false } = {}): string[] {
+    const names = this.searches ? this.attempt(() => this.reader.list(folder, pattern, mayStopEarly)) : undefined;
     return names?.map((name) => this.paths.join(folder, name)) ?? [];
   }
 

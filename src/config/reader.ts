@@ -1,11 +1,12 @@
 import { hash } from 'node:crypto';
+import { kept } from '../base/collections';
 import { unlessFailing } from '../base/errors';
 import { megabyte, readBytes, readText, UnreadableFile, withoutByteOrderMark } from '../base/files';
 import type { Json } from '../base/json';
 import type { Document } from './document';
 import { parseDocument } from './formats';
 import type { Keep } from './formats/plain-json';
-import { namesIn, type ListOptions } from './listing';
+import { namesIn } from './listing';
 import { isSameStamp, kindOf, missing, stampOf } from './stamp';
 
 export interface ReadOptions {
@@ -83,9 +84,9 @@ export class Reader {
   }
 
   /** The matching names in a folder, sorted. Throws `UnreadableFile`. */
-  list(folder: string, pattern: RegExp, options?: ListOptions): string[] {
+  list(folder: string, pattern: RegExp, mayStopEarly = false): string[] {
     this.listings.set(folder, [...(this.listings.get(folder) ?? []), pattern]);
-    const names = this.observe(folder, stampOf(folder), () => namesIn(folder, pattern, options).join('/'));
+    const names = this.observe(folder, stampOf(folder), () => namesIn(folder, pattern, mayStopEarly).join('/'));
     return names ? names.split('/') : [];
   }
 
@@ -95,25 +96,23 @@ export class Reader {
   }
 
   private kindOf(path: string): ReturnType<typeof kindOf> {
-    if (!this.kinds.has(path)) {
+    return kept(this.kinds, path, () => {
       const kind = kindOf(path);
-      this.kinds.set(path, kind);
       this.files.add(path);
       this.checks.push(() => kindOf(path) === kind);
-    }
-    return this.kinds.get(path);
+      return kind;
+    });
   }
 
   private load(key: string, file: string, read: () => string | undefined): CachedFile | undefined {
-    if (!this.loaded.has(key)) {
+    const loaded = kept(this.loaded, key, () => {
       try {
-        this.loaded.set(key, this.loadAfresh(key, file, read));
+        return this.loadAfresh(key, file, read);
       } catch (error) {
-        if (!(error instanceof UnreadableFile)) throw error;
-        this.loaded.set(key, error);
+        if (error instanceof UnreadableFile) return error;
+        throw error;
       }
-    }
-    const loaded = this.loaded.get(key);
+    });
     if (loaded instanceof UnreadableFile) throw loaded;
     return loaded;
   }
@@ -126,12 +125,8 @@ export class Reader {
 
     const cached = this.cache.get(key);
     this.cache.delete(key);
-    const content = this.observe(
-      file,
-      stamp,
-      read,
-      cached && isSameStamp(cached.stamp, stamp) ? cached.content : undefined,
-    );
+    const known = cached && isSameStamp(cached.stamp, stamp) ? cached.content : undefined;
+    const content = this.observe(file, stamp, read, known);
     if (content === undefined) return undefined;
     const fresh = cached?.content === content ? { ...cached, stamp } : { stamp, content };
     this.cache.set(key, fresh);

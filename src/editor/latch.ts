@@ -93,18 +93,13 @@ export class Latch {
     return this.live?.refresh();
   }
 
-  async decisions(): Promise<Decisions> {
-    if (!(await this.ensurePaired())) this.approvers.checkMayDecide();
-    const { Decisions } = await import('../decisions/decisions');
-    return new Decisions(this.scanner, vscode.env.appName, this.approvers, (message) => {
-      void vscode.window.showWarningMessage(inert(redactText(message)));
-    });
-  }
-
   /** Makes a decision, and shows its result without waiting for the watcher. */
   async decide<T>(action: (decisions: Decisions) => Promise<T>): Promise<T> {
+    const warn = (message: string): void => void vscode.window.showWarningMessage(inert(redactText(message)));
     try {
-      return await action(await this.decisions());
+      if (!(await this.ensurePaired())) this.approvers.checkMayDecide();
+      const { Decisions } = await import('../decisions/decisions');
+      return await action(new Decisions(this.scanner, vscode.env.appName, this.approvers, warn));
     } finally {
       this.refresh();
     }

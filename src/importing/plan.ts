@@ -1,5 +1,5 @@
 import { UserError } from '../base/errors';
-import { isArray, isObject, valueAt, type JsonObject } from '../base/json';
+import { entriesAt, isArray, itemsAt, valueAt, type JsonObject } from '../base/json';
 import { vscodeClient } from '../clients/vscode';
 import type { Declaration, Discovery } from '../config/model';
 import { editConfig } from '../edits/config';
@@ -30,11 +30,9 @@ export class ImportPlan {
     copied: ReadonlySet<string> = new Set(),
   ) {
     const existing = files.find(({ file }) => file === target.file)?.document.value;
-    const [servers, inputs] = [valueAt(existing, ['servers']), valueAt(existing, ['inputs'])];
-    const names = new Set(isObject(servers) ? Object.keys(servers) : []);
-    const inputIds = new Set(
-      (isArray(inputs) ? inputs : []).map((input) => valueAt(input, ['id'])).filter((id) => typeof id === 'string'),
-    );
+    const names = new Set(entriesAt(existing, 'servers').map(([name]) => name));
+    const ids = itemsAt(existing, 'inputs').map((input) => valueAt(input, ['id']));
+    const inputIds = new Set(ids.filter((id) => typeof id === 'string'));
     const chosenNames = new Set<string>();
 
     this.candidates = declarations.map((declaration) => {

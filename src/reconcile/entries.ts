@@ -1,5 +1,6 @@
 // Which entries should start through the launcher. A checkout, or a client that saves its config, can undo our edit.
 import type { Store } from '../approval/store';
+import { kept } from '../base/collections';
 import type { Declaration } from '../config/model';
 import type { Difference } from '../edits/difference';
 import type { Wrapping } from '../edits/gaps';
@@ -58,17 +59,16 @@ function leftovers(snapshot: Snapshot, store: Store, ledger: Ledger, leave: Leav
     );
   };
 
-  const found = new Map<string, Declaration[]>(
-    asked.filter((id) => ledger.wrappings[id] && isUnused(id)).map((id) => [id, []]),
-  );
-  const add = (id: string, declaration: Declaration): unknown => found.set(id, [...(found.get(id) ?? []), declaration]);
+  const unused = asked.filter((id) => ledger.wrappings[id] && isUnused(id));
+  const found = new Map<string, Declaration[]>(unused.map((id) => [id, []]));
   for (const server of snapshot.servers) {
-    if (server.declaration.wrapperId !== undefined && !needsLauncher(server))
-      add(server.declaration.id, server.declaration);
+    const { declaration } = server;
+    if (declaration.wrapperId !== undefined && !needsLauncher(server))
+      kept(found, declaration.id, () => []).push(declaration);
   }
   for (const override of snapshot.discovery.overrides ?? []) {
     const [, id = ''] = override.launch.args;
-    if (isUnused(id)) add(id, override);
+    if (isUnused(id)) kept(found, id, () => []).push(override);
   }
   return Array.from(found, ([id, declarations]) => {
     const [declaration] = declarations;

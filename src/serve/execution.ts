@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { UserError } from '../base/errors';
-import { isArray, isObject, valueAt, type JsonObject } from '../base/json';
+import { isObject, itemsAt, valueAt, type JsonObject } from '../base/json';
 import { counted, visible } from '../base/visible';
 import { connectAllowed, Refusal, refusalOfName } from '../protection/network/allowlist';
 import { nameOf } from '../protection/relay/pins';
@@ -35,11 +35,8 @@ export async function runCode(services: Services, code: string, cancelled: Abort
     return fetchFor(request, connector(services, offers), signal);
   }
 
-  const timer = setTimeout(
-    stop,
-    timeoutSeconds * 1000,
-    `The program was stopped at its time limit of ${timeoutSeconds} s.`,
-  );
+  const timeUp = `The program was stopped at its time limit of ${timeoutSeconds} s.`;
+  const timer = setTimeout(stop, timeoutSeconds * 1000, timeUp);
   if (cancelled.aborted) cancel();
   cancelled.addEventListener('abort', cancel);
   try {
@@ -103,6 +100,6 @@ function toolNames({ protection }: Offer): string[] {
 }
 
 function textOf({ content }: JsonObject): string {
-  const texts = isArray(content) ? content.map((part) => valueAt(part, ['text'])) : [];
+  const texts = itemsAt(content).map((part) => valueAt(part, ['text']));
   return texts.filter((text) => typeof text === 'string').join('\n');
 }

@@ -1,4 +1,4 @@
-import { isArray, valueAt } from '../../base/json';
+import { isArray, itemsAt, valueAt } from '../../base/json';
 import { at, lineEndingOf, spliced, type Splice } from '../../config/splice';
 import { tomlValue } from '../../config/toml-text';
 import type { VariableSyntax } from '../../config/variables';
@@ -71,7 +71,7 @@ function variableFor({ secret }: FoundSecret, serverName: string): string {
 
 function newInput({ declaration: { document, path }, inputsPath }: AuditedServer, name: string): [id: string, Splice] {
   const inputs = valueAt(document.value, inputsPath);
-  const taken = isArray(inputs) ? inputs.map((input) => valueAt(input, ['id'])) : [];
+  const taken = itemsAt(inputs).map((input) => valueAt(input, ['id']));
   const base = name.toLowerCase().replaceAll('_', '-');
   let id = base;
   for (let suffix = 2; taken.includes(id); suffix++) id = `${base}-${suffix}`;

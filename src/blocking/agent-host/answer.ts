@@ -1,4 +1,4 @@
-import { isArray, type JsonObject } from '../../base/json';
+import { itemsAt, type JsonObject } from '../../base/json';
 import type { ChatRuling } from './chat';
 import { answerWith, maxAnswerBytes } from './helper';
 
@@ -22,7 +22,7 @@ export function answerFor(
   }
   // The runtime rejects an answer with an empty name or half a surrogate pair, and starts no server under either.
   const listable = new Set(names.filter((name) => name !== '').map((name) => Buffer.from(name).toString()));
-  const theirs = isArray(chained.deniedMcpServers) ? chained.deniedMcpServers : [];
+  const theirs = itemsAt(chained.deniedMcpServers);
   const deniedMcpServers = [...theirs, ...Array.from(listable, (serverName) => ({ serverName }))];
   const text = answerWith({ ...chained, deniedMcpServers });
   return fits(text)

@@ -1,5 +1,5 @@
 import { digest } from '../../base/digest';
-import { isArray, type Json } from '../../base/json';
+import { isArray, itemsAt, type Json } from '../../base/json';
 import { editConfig, undoEdit } from '../../edits/config';
 import type { LedgerList } from '../../edits/ledger';
 
@@ -28,7 +28,6 @@ export function positionsOf(list: readonly Json[], digests: readonly string[]): 
 }
 
 export function fileWriter({ file, path }: Pick<LedgerList, 'file' | 'path'>): ListWriter {
-  const listIn = (value: Json | undefined): readonly Json[] => (isArray(value) ? value : []);
   return {
     read() {
       let list: Json | undefined;
@@ -39,7 +38,7 @@ export function fileWriter({ file, path }: Pick<LedgerList, 'file' | 'path'>): L
       const { steps, created } = editConfig({ file }, (draft) => {
         // Adding first keeps the list from being empty in between, which would change its layout.
         draft.insert(path, add);
-        draft.remove(path, positionsOf(listIn(draft.get(path)), remove));
+        draft.remove(path, positionsOf(itemsAt(draft.get(path)), remove));
       });
       return { scaffold: steps.filter(({ kind }) => kind !== 'items'), created };
     },

@@ -1,5 +1,5 @@
 import { canonicalPath, isWithin } from '../../base/files';
-import { isArray, valueAt } from '../../base/json';
+import { itemsAt } from '../../base/json';
 import type { Places } from '../../config/places';
 import type { DenyList, EditorTraits, Whereabouts } from '../deny-list';
 import { wronglyTyped, type SettingTypes } from '../settings-types';
@@ -41,8 +41,7 @@ function trustFiles(places: Places): string[] {
 function trusts(folder: string, places: Places): boolean {
   if (places.machine.env.COPILOT_ALLOW_ALL === 'true') return true;
   const trusted = trustFiles(places)
-    .map((file) => valueAt(places.reader.value(file), ['trustedFolders']))
-    .flatMap((list) => (isArray(list) ? list : []))
+    .flatMap((file) => itemsAt(places.reader.value(file), 'trustedFolders'))
     .flatMap((path) => (typeof path === 'string' ? [canonicalPath(path)] : []));
   // Started in a trusted folder below, it reads this one's files too.
   return trusted.some((path) => isWithin(folder, path) || isWithin(path, folder));

@@ -11,16 +11,14 @@ import { parseYaml } from './yaml';
 const maxYamlKilobytes = 128;
 const maxTomlKilobytes = 256;
 
-const parsers: Readonly<Record<Format, (text: string, keep?: Keep) => Parsed>> = {
-  json: parseJson,
-  toml: (text) => tooLarge(text, 'TOML', maxTomlKilobytes) ?? parseToml(text),
-  yaml: (text) => tooLarge(text, 'YAML', maxYamlKilobytes) ?? parseYaml(text),
-  frontmatter(text) {
-    const found = frontmatterOf(text);
-    if (!found) return TreeBuilder.build(() => undefined);
-    return tooLarge(found.yaml, 'frontmatter', maxYamlKilobytes) ?? parseFrontmatter(found.yaml, found.start);
-  },
-};
+function parse(format: Format, text: string, keep?: Keep): Parsed {
+  if (format === 'json') return parseJson(text, keep);
+  if (format === 'toml') return tooLarge(text, 'TOML', maxTomlKilobytes) ?? parseToml(text);
+  if (format === 'yaml') return tooLarge(text, 'YAML', maxYamlKilobytes) ?? parseYaml(text);
+  const found = frontmatterOf(text);
+  if (!found) return TreeBuilder.build(() => undefined);
+  return tooLarge(found.yaml, 'frontmatter', maxYamlKilobytes) ?? parseFrontmatter(found.yaml, found.start);
+}
 
 function tooLarge(text: string, format: string, kilobytes: number): Parsed | undefined {
   if (text.length <= kilobytes * 1024) return undefined;
@@ -36,5 +34,5 @@ function formatOf(file: string): Format {
 export function parseDocument(file: string, text: string, keep?: Keep): Document {
   const format = formatOf(file);
   const content = withoutByteOrderMark(text);
-  return new Document(format, content, parsers[format](content, keep), content.length < text.length);
+  return new Document(format, content, parse(format, content, keep), content.length < text.length);
 }

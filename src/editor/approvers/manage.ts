@@ -19,7 +19,12 @@ export async function manageApprovers(latch: Latch, step: unknown): Promise<unkn
   const reset = { label: '$(discard) Reset all approvers…', run: () => resetApprovers(latch) };
   let choices: Choice[];
   try {
-    choices = [...approverChoices(latch), separator(''), ...actions(latch), reset];
+    choices = [
+      ...approverChoices(latch),
+      { label: '', kind: vscode.QuickPickItemKind.Separator },
+      ...actions(latch),
+      reset,
+    ];
   } catch (error) {
     choices = [{ ...reset, detail: inert(messageOf(error)) }];
   }
@@ -28,10 +33,6 @@ export async function manageApprovers(latch: Latch, step: unknown): Promise<unkn
 
 async function pick(choices: readonly Choice[], placeHolder: string): Promise<unknown> {
   return (await vscode.window.showQuickPick(choices, { title: 'Manage Approvers', placeHolder }))?.run?.();
-}
-
-function separator(label: string): Choice {
-  return { label, kind: vscode.QuickPickItemKind.Separator };
 }
 
 function approverChoices(latch: Latch): Choice[] {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { messageOf, UserError } from '../../base/errors';
-import { isArray, type Json } from '../../base/json';
+import { isArray, itemsAt, type Json } from '../../base/json';
 import { positionsOf, type ListWriter } from '../../blocking/deny-lists/list-writer';
 import { editorList } from '../../clients';
 import type { Latch } from '../latch';
@@ -14,7 +14,7 @@ export function editorListWriter(latch: Latch): ListWriter | undefined {
 /** Through the settings API, which applies a change at once and reaches the local side of a remote window. */
 export function settingWriter(key: string): ListWriter {
   const current = (): Json | undefined => vscode.workspace.getConfiguration().inspect<Json>(key)?.globalValue;
-  const read = (): readonly Json[] => [current()].filter(isArray).flat();
+  const read = (): readonly Json[] => itemsAt(current());
   const update = async (value: readonly Json[] | undefined): Promise<void> => {
     try {
       await vscode.workspace.getConfiguration().update(key, value, vscode.ConfigurationTarget.Global);

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { recordEvent } from '../../approval/history';
-import { isArray, valueAt, type Json } from '../../base/json';
+import { itemsAt, valueAt, type Json } from '../../base/json';
 import { inert } from '../../base/visible';
 import { runningChildren } from '../../blocking/gate/intercept';
 import { vscodeClient } from '../../clients/vscode';
@@ -53,7 +53,7 @@ function lackOf({ verdict }: Server): string {
 
 function isOnDenyList(name: string): boolean {
   const denied = vscode.workspace.getConfiguration().get<Json>('chat.mcp.deniedServers');
-  return isArray(denied) && denied.some((entry) => valueAt(entry, ['serverName']) === name);
+  return itemsAt(denied).some((entry) => valueAt(entry, ['serverName']) === name);
 }
 
 function stopAndReport(latch: Latch, { declaration, fingerprint }: Server, detail: string): void {

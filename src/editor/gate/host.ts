@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Host } from '../../blocking/gate/attempt';
 import { clients } from '../../clients';
@@ -25,4 +26,15 @@ export function clientsStartedHere(): ClientId[] {
     .get<boolean | Record<string, boolean>>('chat.mcp.discovery.enabled');
   const isImported = (source: string): boolean | undefined => (typeof enabled === 'object' ? enabled[source] : enabled);
   return [vscodeClient, ...clients.filter(({ importedAs }) => importedAs?.some(isImported))].map(({ id }) => id);
+}
+
+const retryMs = 300;
+
+/** Has VS Code start the servers that `waiting` names. It learns of a definition some time after it is registered. */
+export async function startDefined(waiting: () => readonly string[]): Promise<void> {
+  for (let ids = waiting(); ids.length > 0; ids = waiting()) {
+    for (const id of ids)
+      vscode.commands.executeCommand('workbench.mcp.startServer', id).then(undefined, () => undefined);
+    await sleep(retryMs);
+  }
 }

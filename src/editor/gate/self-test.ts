@@ -1,12 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { digest } from '../../base/digest';
 import type { Latch } from '../latch';
 import type { Gate } from './gate';
+import { startDefined } from './host';
 
 export type ProbeKind = 'stdio' | 'HTTP' | 'socket';
 
-const retryMs = 300;
 const giveUpAfterMs = 30_000;
 const afterFirstCatchMs = 5000;
 
@@ -43,15 +42,8 @@ export async function routesMissed(latch: Latch, gate: Gate): Promise<ProbeKind[
     provideMcpServerDefinitions: () => definitions,
   });
   try {
-    // The workbench learns of the definitions some time after they are registered, and does not say when.
-    while (missed.size > 0 && Date.now() < deadline) {
-      for (const route of missed) {
-        vscode.commands
-          .executeCommand('workbench.mcp.startServer', `${latch.context.extension.id}/${labelOf(route)}`)
-          .then(undefined, () => undefined);
-      }
-      await sleep(retryMs);
-    }
+    const idOf = (route: ProbeKind): string => `${latch.context.extension.id}/${labelOf(route)}`;
+    await startDefined(() => (Date.now() < deadline ? Array.from(missed, idOf) : []));
     return [...missed];
   } finally {
     provider.dispose();

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
+import { groupBy } from '../../base/collections';
 import { visible } from '../../base/visible';
-import { needsDecision } from '../../scan/server';
+import { needsDecision, type Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
 import type { Latch } from '../latch';
 import { configFiles, rangeOf, uriFinder } from '../locations';
@@ -53,17 +54,16 @@ export function markPendingEntries(latch: Latch): void {
 
 function markersOf(snapshot: Snapshot): Map<string, Marker[]> {
   const uriOf = uriFinder(snapshot);
-  const byFile = new Map<string, Marker[]>();
-  for (const { declaration, verdict } of snapshot.servers.filter(needsDecision)) {
-    const { id, name, file, document, path, carrier } = declaration;
-    if (carrier === 'launch') continue;
-    const range = rangeOf(document.keySpanOf(path), document);
-    const message = `The MCP server "${visible(name)}" needs your review: ${visible(verdict.reason)}.`;
-    const marker = Object.assign(new vscode.Diagnostic(range, message, vscode.DiagnosticSeverity.Warning), {
-      source: 'MCP Latch',
-      review: { title: `$(shield) Review ${verdict.status} server`, command: 'mcpLatch.review', arguments: [id] },
-    });
-    if (!byFile.get(file)?.push(marker)) byFile.set(file, [marker]);
-  }
-  return new Map(Array.from(byFile, ([file, markers]) => [uriOf(file).fsPath, markers]));
+  const pending = snapshot.servers.filter((server) => needsDecision(server) && server.declaration.carrier !== 'launch');
+  const byFile = groupBy(pending, ({ declaration }) => declaration.file);
+  return new Map(Array.from(byFile, ([file, servers]) => [uriOf(file).fsPath, servers.map(markerOf)]));
+}
+
+function markerOf({ declaration: { id, name, document, path }, verdict }: Server): Marker {
+  const range = rangeOf(document.keySpanOf(path), document);
+  const message = `The MCP server "${visible(name)}" needs your review: ${visible(verdict.reason)}.`;
+  return Object.assign(new vscode.Diagnostic(range, message, vscode.DiagnosticSeverity.Warning), {
+    source: 'MCP Latch',
+    review: { title: `$(shield) Review ${verdict.status} server`, command: 'mcpLatch.review', arguments: [id] },
+  });
 }

@@ -1,19 +1,18 @@
 import type { ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { unlessFailing } from '../../base/errors';
 import type { StdioAttempt } from '../../blocking/gate/attempt';
 import { windowVariable, type EditorWindow } from '../../serve/window';
 import type { Gate } from '../gate/gate';
+import { startDefined } from '../gate/host';
 import { stopProcess } from '../gate/stopping';
 import type { Latch } from '../latch';
 import { ServeStatus } from './status';
 
 const label = 'MCP Latch';
 const ticketVariable = 'MCP_LATCH_TICKET';
-const retryMs = 300;
 const giveUpAfterMs = 30_000;
 
 /** Declares our server to the editor, lets exactly its launch through the gate, and follows its process. */
@@ -100,14 +99,10 @@ export class Registration implements vscode.Disposable {
     return true;
   }
 
-  /** The workbench learns of a definition some time after it is registered, and does not say when. */
   private async start(): Promise<void> {
     const deadline = Date.now() + giveUpAfterMs;
     const isWaiting = (): boolean => !this.hasStarted && !this.isDisposed;
-    while (isWaiting() && Date.now() < deadline) {
-      vscode.commands.executeCommand('workbench.mcp.startServer', this.serverId).then(undefined, () => undefined);
-      await sleep(retryMs);
-    }
+    await startDefined(() => (isWaiting() && Date.now() < deadline ? [this.serverId] : []));
     if (isWaiting()) this.status.show('stopped');
   }
 

@@ -41,8 +41,6 @@ const maxLength = 16 * 1024;
 /** The parts of `text` that are not known to be harmless, in order and without overlap. */
 export function doubtsIn(text: string, place: Surroundings = {}): readonly Doubt[] {
   if (text.length > maxLength) return [{ start: 0, end: text.length, name: place.key }];
-  // Most arguments are one short word, which is too short for a token.
-  if (/^-{0,2}[a-z]{1,12}$/.test(text) && !isSecretName(place.key) && isEveryday(text, place)) return none;
   const reading = new Reading(text, place);
   const recognised = findSecrets(text, place.key);
   if (reading.doubts.length + recognised.length === 0) return none;
@@ -70,12 +68,6 @@ const nextSetting = /[;&, ] ?([A-Za-z][A-Za-z _]{0,40})=/g;
 
 function isSecretName(key: string | undefined): boolean {
   return key !== undefined && (judgeName(key) !== 'plain' || /(?:^|[_-])(?:pin|otp|salt|seed)$|^pwd$/i.test(key));
-}
-
-function isEveryday(word: string, { programs }: Surroundings): boolean {
-  return word.startsWith('-')
-    ? word.length === 2 || (word.startsWith('--') && isPlainName(word))
-    : programs?.has(word) === true || isVocabulary(word);
 }
 
 function wordsOf(key = ''): string {
