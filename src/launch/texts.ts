@@ -20,7 +20,7 @@ export function flagBefore(list: readonly Json[], index: number): string | undef
 }
 
 /** What names a member's value: its key, a sibling as in `{ name, value }`, or a parent that is a map of secrets. */
-export function nameOfMember(object: JsonObject, key: string, parentKey?: string): string | undefined {
+function nameOfMember(object: JsonObject, key: string, parentKey?: string): string | undefined {
   if (key === 'value' || key === 'default') {
     const sibling = object.password === true ? 'password' : (object.name ?? object.id ?? object.key);
     return typeof sibling === 'string' ? sibling : parentKey;
