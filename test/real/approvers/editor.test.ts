@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLedger } from '../../../src/edits/ledger';
 import { eventually, useEditor } from '../../support/editor';
@@ -252,7 +252,8 @@ describe('approvers in a real editor', function () {
   it('adopts nothing from a store that was emptied and filled again, and says so', async () => {
     await editor.stopServer('first');
     await editor.command('notifications.clearAll');
-    rmSync(scratch.path('~/.mcp-latch'), { recursive: true });
+    // In one step, since the editor writes there while it runs.
+    renameSync(scratch.path('~/.mcp-latch'), scratch.folder('former store'));
     await editor.notification('was emptied');
     scratch.approve('first');
     await editor.notification('never accepted');
