@@ -12,6 +12,7 @@ const layers = [
   'audit',
   'approval',
   'scan',
+  'locking',
   'decisions',
   'presentation',
   'protection',

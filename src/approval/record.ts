@@ -52,6 +52,10 @@ export const recordSchema = stored({
   dismissals: listOf(dismissal),
   /** Hold the server when a workspace script that its command names changes. */
   holdScripts: optionalFlag,
+  /** When the user last approved a package, or chose to lock it. Its first launch takes the releases of that moment. */
+  locksAsOf: optionalText,
+  /** Unset, its package is locked wherever that needs no edit. `launcher` has its entry rewritten for the rest. */
+  locking: z.optional(word<'follow' | 'launcher'>()),
   protection: z.optional(protectionSchema),
   /** What the user chose for the clients that only an edit of the entry sends through the launcher. */
   reach: z.optional(word<'everywhere' | 'partial'>()),
@@ -62,7 +66,11 @@ export type DecisionRecord = Readonly<z.infer<typeof recordSchema>>;
 export type Approval = DecisionRecord['approvals'][number];
 export type DeniedVersion = DecisionRecord['deniedVersions'][number];
 export type Dismissal = DecisionRecord['dismissals'][number];
-export type RecordSettings = Pick<DecisionRecord, 'protection' | 'holdScripts' | 'reach'>;
+export type RecordSettings = Pick<DecisionRecord, 'locksAsOf' | 'locking' | 'protection' | 'holdScripts' | 'reach'>;
+
+export function usesLauncher(record: DecisionRecord | undefined): boolean {
+  return record?.protection !== undefined || record?.locking === 'launcher';
+}
 
 export function emptyRecord({ id, file, section, name, project }: Declaration): DecisionRecord {
   return recordSchema.parse({ id, subject: { file, section, name: redactText(name), project } });

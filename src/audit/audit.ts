@@ -5,7 +5,7 @@ import { worstFirst, type Finding, type Severity, type Target } from './finding'
 import { isWrittenHere, locate, pathInFile } from './locate';
 import type { Report, Rule } from './rule';
 import { rules } from './rules';
-import { AuditedServer } from './server';
+import { AuditedServer, type LockedPackage } from './server';
 
 /** One rule's findings on one server or file stop here, for each severity, so that a hostile file cannot flood a report. */
 const maxFindingsPerRule = 20;
@@ -14,13 +14,19 @@ const maxFindingsPerRule = 20;
 export function auditFiles(discovery: Discovery): Finding[] {
   return [
     ...discovery.files.flatMap((file) => findingsIn(file, (rule, report) => rule.checkFile?.(file, report, discovery))),
-    ...(discovery.alterations ?? []).flatMap((alteration) => auditServer(alteration, discovery, true)),
+    ...(discovery.alterations ?? []).flatMap((alteration) =>
+      auditServer(alteration, discovery, { isAlteration: true }),
+    ),
   ].sort(worstFirst);
 }
 
 /** An alteration is a project's addition to a user's server. Only what the project wrote is held against it. */
-export function auditServer(declaration: Declaration, discovery: Discovery, isAlteration = false): Finding[] {
-  const server = new AuditedServer(declaration, discovery);
+export function auditServer(
+  declaration: Declaration,
+  discovery: Discovery,
+  { isAlteration = false, locked }: { isAlteration?: boolean; locked?: LockedPackage } = {},
+): Finding[] {
+  const server = new AuditedServer(declaration, discovery, locked);
   const isHeld = (target: Target): boolean => !isAlteration || isWrittenHere(declaration, target);
   return findingsIn(declaration, (rule, report) => rule.checkServer?.(server, report), server, isHeld).sort(worstFirst);
 }

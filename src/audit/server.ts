@@ -25,6 +25,13 @@ export interface FoundReference {
   readonly target: Required<Pick<Target, 'path' | 'text'>>;
 }
 
+/** The release that runs on this machine, whatever the registry has now. */
+export interface LockedPackage {
+  readonly name: string;
+  readonly version: string;
+  readonly inEveryClient: boolean;
+}
+
 /** One declaration, with the work that several rules share done once. */
 export class AuditedServer {
   readonly launch: Launch;
@@ -42,6 +49,7 @@ export class AuditedServer {
   constructor(
     readonly declaration: Declaration,
     readonly discovery: Discovery,
+    readonly locked?: LockedPackage,
   ) {
     const { launch, entry } = declaration;
     this.launch = launch;

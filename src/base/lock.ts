@@ -5,14 +5,16 @@ import { UserError } from './errors';
 import { abandonedAfterMs, clearIfAbandoned, ownName } from './leftovers';
 import { writing } from './replace-file';
 
-const giveUpAfterMs = 2 * abandonedAfterMs;
-
 /**
  * Runs `work` while no other process holds the lock kept in `folder`.
  * Each contender leaves a claim under its own name and goes ahead only if it then sees no other. Since no name is ever
  * reused, clearing away a dead process's claim cannot remove a live one.
  */
-export async function withLock<T>(folder: string, work: () => T | Promise<T>): Promise<T> {
+export async function withLock<T>(
+  folder: string,
+  work: () => T | Promise<T>,
+  giveUpAfterMs = 2 * abandonedAfterMs,
+): Promise<T> {
   writing(folder, () => mkdirSync(folder, { recursive: true, mode: 0o700 }));
   const deadline = Date.now() + giveUpAfterMs;
   for (let attempt = 1; Date.now() < deadline; attempt++) {

@@ -21,3 +21,8 @@ export function pathsOf(machine: Machine): PlatformPath {
 export function storePath(machine: Machine, ...segments: string[]): string {
   return pathsOf(machine).join(machine.home, '.mcp-latch', ...segments);
 }
+
+/** Holds each server's private home and packages. It is apart from the store, of which no part is ever mounted. */
+export function serversFolder(machine: Machine, ...segments: string[]): string {
+  return pathsOf(machine).join(machine.home, '.mcp-latch-servers', ...segments);
+}

@@ -17,7 +17,7 @@ export const pathOnlyLookup = { NoDefaultCurrentDirectoryInExePath: '1' } as con
  * A path is completed only if `cwd` is given.
  */
 export function windowsProgram(command: string, env: Environment, cwd?: string): string {
-  const extensions = variable(env, 'PATHEXT')?.toLowerCase().split(';') ?? runnable;
+  const extensions = windowsVariable(env, 'PATHEXT')?.toLowerCase().split(';') ?? runnable;
   const names = [command, ...extensions.map((extension) => command + extension)].filter((name) =>
     runnable.includes(win32.extname(name).toLowerCase()),
   );
@@ -25,7 +25,7 @@ export function windowsProgram(command: string, env: Environment, cwd?: string):
     if (cwd === undefined) return command;
     return names.map((name) => win32.resolve(cwd, name)).find(isPresent) ?? win32.resolve(cwd, command);
   }
-  const folders = (variable(env, 'PATH') ?? '').replaceAll('"', '').split(';');
+  const folders = (windowsVariable(env, 'PATH') ?? '').replaceAll('"', '').split(';');
   const files = folders
     .filter((folder) => win32.isAbsolute(folder))
     .flatMap((folder) => names.map((name) => win32.join(folder, name)));
@@ -47,7 +47,7 @@ export function isBatchFile(file: string): boolean {
 }
 
 /** Names are read in any case. Of several spellings, Node passes on the first in sort order. */
-function variable(env: Environment, name: string): string | undefined {
+export function windowsVariable(env: Environment, name: string): string | undefined {
   const [spelling] = Object.keys(env)
     .filter((key) => key.toUpperCase() === name)
     .sort();

@@ -1,19 +1,21 @@
-import { isatty } from 'node:tty';
 import type { Command } from '@commander-js/extra-typings';
 import { visible } from '../base/visible';
 import { holdRun, recordBlocks, type HeldRun } from '../blocking/exec/hold';
 import { Invocation, type RunVerdicts } from '../blocking/exec/invocation';
+import { lockRun } from '../blocking/exec/locks';
 import { settled } from '../blocking/exec/settled';
-import { endLike, runInForeground } from '../blocking/exec/start';
 import { heldPrograms } from '../clients';
 import { listedName } from '../clients/deny-list';
 import { CannotHold } from '../clients/terminal';
 import { readLedger } from '../edits/ledger';
 import { redactText } from '../launch/secrets';
-import { isPending, type Server } from '../scan/server';
+import { endLike, runInForeground } from '../protection/process/foreground';
+import { isPending, unsafeRelease, type Server } from '../scan/server';
 import { addExamples, collect, exitCodes, exiting, followsSeparator, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, printError, printProblems } from './output';
+import { reconcileAfterDecision } from './sync';
+import { hasTerminal, reviewOnTerminal } from './terminal-review';
 
 export function define(command: Command, context: Context): void {
   command
@@ -54,10 +56,6 @@ export function define(command: Command, context: Context): void {
   addExamples(command, 'mcp-latch exec -- claude', 'mcp-latch exec -- codex exec "fix the build"');
 }
 
-function isAttended(): boolean {
-  return isatty(0) && isatty(2);
-}
-
 /** Returns whether the user had a say. */
 async function decide({ servers, ofFlags }: RunVerdicts, fingerprints: string[], context: Context): Promise<boolean> {
   // As with "approve", a fingerprint says nothing of code that is loaded from outside the entry.
@@ -70,8 +68,8 @@ async function decide({ servers, ofFlags }: RunVerdicts, fingerprints: string[],
   if (named.length > 0) await (await context.decisions()).approve(named);
 
   const pending = servers.filter((server) => isPending(server) && !named.includes(server));
-  if (pending.length === 0 || !isAttended() || context.approvers.pairing() === 'unpaired') return named.length > 0;
-  await (await import('./terminal-review')).reviewOnTerminal(pending, context);
+  if (pending.length === 0 || !hasTerminal() || context.approvers.pairing() === 'unpaired') return named.length > 0;
+  await reviewOnTerminal(pending, context);
   return true;
 }
 
@@ -85,14 +83,14 @@ async function liftStaleEntries(load: RunVerdicts, { client }: Invocation, conte
   );
   const isListed = ({ declaration }: Server): boolean => listed.has(redactText(listedName(declaration, list)));
   if (listed.size === 0 || !load.approved.some(isListed)) return;
-  await (await import('./sync')).reconcileAfterDecision(context);
+  await reconcileAfterDecision(context);
 }
 
 async function start(invocation: Invocation, load: RunVerdicts, context: Context): Promise<number | NodeJS.Signals> {
   const { program, unseenFlag } = invocation;
   if (unseenFlag !== undefined) {
     printError(`mcp-latch: the servers that ${unseenFlag} brings cannot be checked before ${visible(program)} runs.`);
-    if (!isAttended()) return refuse(program, 'Fetch or check out first, and start it there');
+    if (!hasTerminal()) return refuse(program, 'Fetch or check out first, and start it there');
   }
   let run: HeldRun;
   try {
@@ -108,7 +106,15 @@ async function start(invocation: Invocation, load: RunVerdicts, context: Context
   }
   for (const server of load.blocked) printError(`mcp-latch: blocked ${describe(server, load)}.`);
   recordBlocks(load, context.store, 'exec');
-  return runInForeground(program, run.args).finally(run.cleanUp);
+  for (const server of load.approved) {
+    const finding = unsafeRelease(server);
+    if (finding)
+      printError(`mcp-latch: ${nameOf(server.declaration)}: ${visible(finding.message)} Run "mcp-latch update".`);
+  }
+  const locks = lockRun(load, context.machine);
+  return runInForeground(program, run.args, { ...process.env, ...locks.env })
+    .finally(run.cleanUp)
+    .finally(locks.cleanUp);
 }
 
 function describe(server: Server, { ofFlags, whyHeld }: RunVerdicts): string {

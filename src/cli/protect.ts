@@ -3,6 +3,7 @@ import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
 import { keepUncommitted } from '../edits/wrapping';
 import type { Ask } from '../protection/resolve';
+import { LockActions } from '../reconcile/lock-actions';
 import { ProtectionToggle } from '../reconcile/protection-toggle';
 import { findServer } from '../scan/lookup';
 import { addExamples, collect, UsageError } from './command';
@@ -22,7 +23,7 @@ export function define(command: Command, context: Context): void {
     .option('--partial', 'confine it even though a client would still start it directly')
     .option('--show', 'print the settings, pinned tools, refusals and withheld changes')
     .option('--approve-tool <hex>', 'approve a withheld change, by the digest that --show gives', collect)
-    .option('--update-package', 'download its npx or uvx package again')
+    .option('--update-package', 'take the newest release of its npx or uvx package')
     .option('--off', 'turn protection off and restore the entry')
     .action(async (idOrName, values) => {
       if ((values.off ?? values.show) && Object.keys(values).length > 1)
@@ -49,6 +50,7 @@ export function define(command: Command, context: Context): void {
         throw new UserError('--approve-tool is for a server whose protection is already on.');
       for (const digest of values.approveTool ?? []) print(`Approved: ${await toggle.approveWithheld(digest)}.`);
       if (!needsTrial) await toggle.change(change);
+      if (values.updatePackage) await new LockActions(server, snapshot.places).takeNewest(await context.decisions());
       const ask = declaration.launch.transport === 'stdio' ? inputStandIn : undefined;
       const reach = values.editConfig ? 'everywhere' : values.partial ? 'partial' : undefined;
 

@@ -6,7 +6,9 @@ import { readLedger } from '../edits/ledger';
 import { launch, launchOnTrial, launchUnprotected } from '../protection/launch';
 import { trialFlag, unpack } from '../protection/parcel';
 import { resolveStart, underProtection } from '../protection/resolve';
+import { lockTerms } from '../scan/locking';
 import { findServer } from '../scan/lookup';
+import { launcher, whyHeld } from '../scan/may-start';
 import { Scanner } from '../scan/scanner';
 import type { Snapshot } from '../scan/snapshot';
 import { addExamples, exitCodes, exiting, followsSeparator, UsageError } from './command';
@@ -30,15 +32,14 @@ export function define(command: Command, context: Context): void {
         if (idOrName === undefined) throw new UsageError('Missing <server>.');
         if (argv.length > 0 && !followsSeparator(argv)) throw new UsageError('The original argv goes after "--".');
         const snapshot = snapshotFor(context, idOrName, argv.length > 0);
-        const { declaration, fingerprint, verdict, record } = findServer(
-          snapshot,
-          declaredAs(idOrName, snapshot)?.id ?? idOrName,
-        );
+        const server = findServer(snapshot, declaredAs(idOrName, snapshot)?.id ?? idOrName);
+        const { declaration, fingerprint, record } = server;
+        const reason = whyHeld(server, launcher);
         const event = { fingerprint, by: 'launcher' };
-        if (verdict.status !== 'approved') {
-          recordEvent(context.machine, declaration, { ...event, kind: 'blocked', detail: verdict.reason });
+        if (reason !== undefined) {
+          recordEvent(context.machine, declaration, { ...event, kind: 'blocked', detail: reason });
           printError(
-            `mcp-latch: ${nameOf(declaration)} did not start, because ${visible(verdict.reason)}. Run "mcp-latch review".`,
+            `mcp-latch: ${nameOf(declaration)} did not start, because ${visible(reason)}. Run "mcp-latch review".`,
           );
           return exitCodes.needsAttention;
         }
@@ -46,8 +47,11 @@ export function define(command: Command, context: Context): void {
         const { places } = snapshot;
         const start = argv.length > 0 ? wrappedStart(declaration, places, argv) : resolveStart(declaration, places);
         recordEvent(context.machine, declaration, { ...event, kind: 'allowed' });
-        if (record?.protection) return launch(underProtection(declaration, places, record.protection, start));
-        return launchUnprotected(start);
+        if (record?.protection) return launch(underProtection(server, places, record.protection, start));
+        return launchUnprotected(
+          { machine: places.machine, id: declaration.id, terms: lockTerms(server, places) },
+          start,
+        );
       }),
     );
   addExamples(command, 'mcp-latch run github');

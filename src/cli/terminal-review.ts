@@ -44,7 +44,7 @@ class TerminalReview {
     if (!offer) return;
     for (const group of offer.known) this.show(group, 'Decided elsewhere:');
     printError(offer.text);
-    if (!/^y(es)?$/.test(await ask('Make the same decisions for this folder? [y]es [n]o'))) return;
+    if (!(await askYesOrNo('Make the same decisions for this folder?'))) return;
     const servers = groups.flat().filter(({ declaration }) => this.precedents.has(declaration.id));
     this.noteDecided(servers, await this.decisions.reuse(servers, this.precedents));
   }
@@ -79,6 +79,15 @@ class TerminalReview {
     printError(`\n${heading} ${nameOf(group[0].declaration)} (${review.status})\n\n${body}\n`);
     return review;
   }
+}
+
+/** Quitting is a no. */
+export function confirm(question: string): Promise<boolean> {
+  return askYesOrNo(question).catch(() => false);
+}
+
+async function askYesOrNo(question: string): Promise<boolean> {
+  return /^y(es)?$/.test(await ask(`${question} [y]es [n]o`));
 }
 
 /** Ctrl+C and Ctrl+D quit. */

@@ -6,7 +6,7 @@ import { interpolate } from '../config/variables';
 import { expandHome } from '../config/workspace';
 import { headerVariable } from '../config/wrapper';
 import { sharedDialect } from '../launch/dialect';
-import { clientEnvironment } from '../protection/installation';
+import { clientEnvironment } from '../protection/launcher-scripts';
 import { observedStart } from '../protection/resolve';
 import type { LocalStart, RemoteStart } from '../protection/server';
 import { nameOf } from './output';

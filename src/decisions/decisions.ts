@@ -10,6 +10,7 @@ import { emptyRecord, type Approval, type DecisionRecord, type RecordSettings } 
 import { kept } from '../base/collections';
 import { UserError } from '../base/errors';
 import { doubtfulValuesIn, harmlessProse } from '../launch/harmless';
+import { unlock } from '../locking/sweep';
 import type { ServerFinding } from '../scan/dismissals';
 import type { Scanner } from '../scan/scanner';
 import { versionKey, type ScanRequest, type Server } from '../scan/server';
@@ -104,6 +105,7 @@ export class Decisions {
     for (const id of known) {
       const subject = store.read(id).record?.subject;
       await store.forget(id);
+      await unlock(machine, id);
       recordEvent(
         machine,
         { id, name: subject?.name ?? id, file: subject?.file ?? '' },
@@ -185,9 +187,10 @@ function withApproval(
   const { declaration, fingerprint, pins } = server;
   const sameEntry = record.approvals.find((approval) => isAbout(server, approval));
   const ofOtherProjects = sameEntry?.pins.filter(({ file }) => !pins.consulted.includes(file)) ?? [];
+  const approvedAt = new Date().toISOString();
   const approval: Approval = {
     fingerprint,
-    approvedAt: new Date().toISOString(),
+    approvedAt,
     by,
     fields: fieldsOf(declaration).map(storedField),
     pins: [...pins.items.map(storedPin), ...ofOtherProjects],
@@ -201,6 +204,7 @@ function withApproval(
     ...record,
     approvals: [approval, ...kept].slice(0, maxKept),
     superseded: [...replaced, ...record.superseded].filter((old) => !isAbout(server, old)).slice(0, maxRemembered),
+    locksAsOf: server.locking?.state === 'due' || server.locking?.state === 'locked' ? approvedAt : undefined,
     deniedAt: undefined,
     deniedVersions: record.deniedVersions.filter((version) => !isVersionOf(server, version, record)),
   };

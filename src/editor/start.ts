@@ -11,6 +11,7 @@ import { stopEarlyStarters } from './gate/early-starters';
 import type { Gate } from './gate/gate';
 import { followGateState } from './gate/state';
 import type { Latch } from './latch';
+import { startLocking } from './locking';
 import { startPanel } from './panel';
 import type { Prompter } from './prompter';
 import { startProtection } from './protection';
@@ -49,6 +50,7 @@ export function start(latch: Latch, gate: Gate, prompter: Prompter): void {
     startFindings,
     startEnforcement,
     startProtection,
+    startLocking,
   ];
   for (const part of parts) void latch.attempt(() => part(latch));
   live.refresh();

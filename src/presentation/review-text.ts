@@ -13,7 +13,7 @@ export function reviewText(review: Review): string {
     changes.length > 0 ? [since, ...changes.map(changeLine)] : [],
     serious.map(({ severity, message }) => `${severity.toUpperCase()}: ${message}`),
     warning,
-    [...declared, ...remarks, consequence],
+    [...declared, ...remarks, review.locking, consequence],
   );
 }
 

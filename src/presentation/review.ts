@@ -8,6 +8,7 @@ import type { Precedent, Precedents } from '../decisions/reuse';
 import { mask } from '../launch/secrets';
 import type { Server } from '../scan/server';
 import { findingsOf, type Group } from './groups';
+import { lockSentence } from './locking';
 import { findingView, sourceOf, type FileLabel, type FindingView, type ReviewedEntry } from './sources';
 
 /** All that the user must see before approving. The terminal, the dialog and the panel draw it. Its text is safe to show. */
@@ -25,6 +26,8 @@ export interface Review {
   /** The links among its files, and a decision on the same entry in another folder. */
   readonly remarks: readonly string[];
   readonly consequence: string;
+  /** Whether the code that it downloads is locked. */
+  readonly locking?: string;
   readonly warning?: string;
   readonly can: { readonly approve: boolean; readonly keepBoth: boolean; readonly deny: readonly DenialScope[] };
 }
@@ -67,6 +70,7 @@ export function reviewOf(group: Group, { precedents, labelOf = visible, reveal }
       command === undefined
         ? 'This server receives whatever the agent sends to its tools, and any headers shown.'
         : 'This server runs code on this machine with your rights.',
+    locking: server.locking && lockSentence(server.locking, verdict.status === 'approved'),
     warning: verdict.notice && visible(verdict.notice),
     can: choicesFor(server),
   };

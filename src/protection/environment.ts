@@ -9,6 +9,11 @@ export function variablesNamed(env: Environment, names: RegExp): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => names.test(name)));
 }
 
+/** Windows spells it in any case. */
+export function pathVariable(env: Environment): string {
+  return Object.keys(env).find((name) => process.platform === 'win32' && name.toUpperCase() === 'PATH') ?? 'PATH';
+}
+
 /** What the entry declares, over a minimal base that holds none of the user's secrets. */
 export function serverEnvironment({ inherited, declared }: LocalStart, overrides: Environment = {}): Environment {
   return { ...variablesNamed(inherited, base), ...variablesNamed(inherited, windowsBase), ...overrides, ...declared };

@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import type { Places } from '../config/places';
+import { lockTerms } from '../scan/locking';
 import type { Server } from '../scan/server';
 import { variablesNamed } from './environment';
+import { asidePrefix, setAside } from './launcher-scripts';
+import { passVariable, type Pass } from './packages/stand-in';
 import { handoffVariable, pack } from './parcel';
 import { observedStart, underProtection } from './resolve';
 
@@ -11,16 +14,11 @@ export interface ProcessLaunch {
   readonly env: ReadonlyMap<string, string>;
 }
 
-/**
- * The process to start in place of an admitted one. Undefined if that may start as it is: the server has no
- * protection, or its entry already goes through the launcher.
- */
-export function launcherFor(
-  { declaration, record }: Server,
-  places: Places,
-  admitted: ProcessLaunch,
-): ProcessLaunch | undefined {
-  if (!record?.protection || declaration.wrapped) return undefined;
+/** The process to start in place of an admitted one, if it has protection or a lock and its entry names no launcher. */
+export function launcherFor(server: Server, places: Places, admitted: ProcessLaunch): ProcessLaunch | undefined {
+  const { declaration, record } = server;
+  if (declaration.wrapped) return undefined;
+  if (!record?.protection) return toLockedCopy(server, places, admitted);
   const { command, args, cwd, declared } = observedStart(
     declaration,
     places,
@@ -28,7 +26,7 @@ export function launcherFor(
     admitted.cwd,
     Object.fromEntries(admitted.env),
   );
-  const server = underProtection(declaration, places, record.protection, {
+  const held = underProtection(server, places, record.protection, {
     command,
     args,
     cwd,
@@ -39,11 +37,32 @@ export function launcherFor(
   const own = {
     ...variablesNamed(places.machine.env, /^(?!NODE_OPTIONS$)/),
     ELECTRON_RUN_AS_NODE: '1',
-    [handoffVariable]: pack(server),
+    [handoffVariable]: pack(held),
   };
   return {
     argv: [process.execPath, join(__dirname, 'launcher.js')],
     cwd: places.machine.home,
     env: new Map(Object.entries(own)),
+  };
+}
+
+/** The server gets its environment whole, so only what would act on our own process is set aside. */
+function toLockedCopy(server: Server, places: Places, { argv, cwd, env }: ProcessLaunch): ProcessLaunch | undefined {
+  const terms = lockTerms(server, places);
+  if (!terms) return undefined;
+  const { home } = places.machine;
+  const given = Array.from(
+    env,
+    ([name, value]) => [setAside.includes(name) ? asidePrefix + name : name, value] as const,
+  );
+  const own = {
+    [process.platform === 'win32' ? 'USERPROFILE' : 'HOME']: home,
+    ELECTRON_RUN_AS_NODE: '1',
+    [passVariable]: JSON.stringify([{ id: server.declaration.id, terms } satisfies Pass]),
+  };
+  return {
+    argv: [process.execPath, join(__dirname, 'locked.js'), 'run', '-', ...argv],
+    cwd,
+    env: new Map([...given, ...Object.entries(own)]),
   };
 }

@@ -8,16 +8,7 @@ import { writePrivateFile } from '../base/private-file';
 import { programFile } from '../base/programs';
 import { renamePatiently } from '../base/replace-file';
 import { launcherPath } from '../config/wrapper';
-import {
-  asidePrefix,
-  batchLauncher,
-  nodeProbe,
-  posixLauncher,
-  powerShellLauncher,
-  setAside,
-  type Runtime,
-} from './launcher-scripts';
-import type { Environment } from './server';
+import { batchLauncher, nodeProbe, posixLauncher, powerShellLauncher, type Runtime } from './launcher-scripts';
 
 const notCopied = /^(extension|webview|compile-cache)\b/;
 const earlierCopiesKept = 3;
@@ -55,14 +46,6 @@ export function hasLauncher(machine: Machine): boolean {
 export function shellLauncherPath(machine: Machine, shell: 'posix' | 'powerShell'): string {
   const isScript = machine.platform === 'win32' && shell === 'powerShell';
   return storePath(machine, 'bin', isScript ? 'launcher.ps1' : 'mcp-latch');
-}
-
-/** The environment as the client gave it to the launcher. */
-export function clientEnvironment(env: Environment): Environment {
-  const restored = setAside
-    .filter((name) => env[asidePrefix + name])
-    .map((name) => [name, env[asidePrefix + name]] as const);
-  return { ...env, ...Object.fromEntries(restored) };
 }
 
 /** On Windows the editor is a windowed program, below which a terminal client may get no keyboard. */

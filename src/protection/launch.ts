@@ -1,5 +1,6 @@
 import { isObject, jsonOrNothing } from '../base/json';
 import { noticeRecorder } from './notice-store';
+import { lockedStart, type PackagedServer } from './packages/locked';
 import { spawnInGroup } from './process/group';
 import { supervise } from './process/supervise';
 import { splitLines, tooLarge } from './relay/framing';
@@ -7,7 +8,7 @@ import { relay } from './relay/relay';
 import type { Upstream } from './relay/upstream';
 import { RemoteServer } from './remote/remote-server';
 import type { ProtectedServer } from './server';
-import { startServer } from './start';
+import { startServer, withPackage } from './start';
 
 /** Runs an approved server under its protection on this process's own stdio. Returns the exit code. */
 export async function launch(server: ProtectedServer): Promise<number> {
@@ -18,10 +19,21 @@ export async function launch(server: ProtectedServer): Promise<number> {
 }
 
 /** For an approved server that has no protection: nothing is held back, but it still ends with its client. */
-export function launchUnprotected(start: ProtectedServer['start']): Promise<number> {
+export async function launchUnprotected(
+  server: Omit<PackagedServer, 'start'>,
+  start: ProtectedServer['start'],
+): Promise<number> {
   if ('url' in start) return passThrough(new RemoteServer(start, []));
-  const spawned = spawnInGroup(start.command, start.args, start.cwd, { ...start.inherited, ...start.declared });
-  return passThrough(supervise(spawned, Infinity, process.stderr, () => undefined));
+  const upstream = await withPackage(process.stderr, async (watching) => {
+    const { command, args, cwd, inherited, declared } = await lockedStart({ ...server, start }, watching);
+    return supervise(
+      spawnInGroup(command, args, cwd, { ...inherited, ...declared }),
+      Infinity,
+      watching.log,
+      () => undefined,
+    );
+  });
+  return passThrough(upstream);
 }
 
 /** For a trial start: the server is under its protection, but has no pins yet, and its notices are only printed. */

@@ -1,7 +1,8 @@
 // The scripts in the store's `bin` folder, which start the installed copy of the command line.
 import { win32 } from 'node:path';
-import { powerShellString } from '../base/powershell';
 import { posixString } from '../base/posix-string';
+import { powerShellString } from '../base/powershell';
+import type { Environment } from './server';
 
 export interface Runtime {
   readonly node: string;
@@ -13,6 +14,8 @@ export interface Installation {
   readonly home: string;
   readonly cli: string;
   readonly runtime: Runtime;
+  /** Set for a script that takes a runner's place on `PATH`. It then calls `run <folder> <runner>`. */
+  readonly standsInFor?: { readonly runner: string; readonly folder: string };
 }
 
 /** Variables of a wrapped entry that would act on the launcher itself. It sets them aside for the server. */
@@ -25,14 +28,23 @@ const notice = 'Written by MCP Latch, which replaces it when it is upgraded.';
 const noNode = 'mcp-latch: its Node is gone, and no other was found. Install Node.js, or open the editor.';
 const usualFolders = ['/opt/homebrew/bin', '/usr/local/bin', '/usr/bin'];
 
-export function posixLauncher({ home, cli, runtime }: Installation): string {
+/** The environment as the client gave it to the launcher. */
+export function clientEnvironment(env: Environment): Environment {
+  const isOurs = (name: string): boolean => name.startsWith(asidePrefix) || /^MCP_LATCH_(NODE|PROFILE)$/.test(name);
+  const restored = setAside.map((name) => [name, env[asidePrefix + name]] as const).filter(([, value]) => value);
+  return Object.fromEntries([...Object.entries(env).filter(([name]) => !isOurs(name)), ...restored]);
+}
+
+export function posixLauncher({ home, cli, runtime, standsInFor }: Installation): string {
   // A version manager keeps each release in a folder that is named after it.
   const otherReleases = runtime.node
     .split(/(?<=\/)[^/]*(?:\d+\.\d+\.\d+|[\da-f]{40})[^/]*(?=\/)/)
     .map(posixString)
     .join('*');
+  const first = standsInFor && ['run', standsInFor.folder, standsInFor.runner].map(posixString).join(' ');
   return `#!/bin/sh
-# ${notice}
+# ${notice}${first ? `\nset -- ${first} "$@"` : ''}
+
 ${runtime.isElectron ? 'export ELECTRON_RUN_AS_NODE=1\n' : ''}if [ "$1" = run ]; then
   export ${setAside.map((name) => `${asidePrefix}${name}="$${name}"`).join(' ')}
   unset ${setAside.join(' ')}
@@ -54,7 +66,7 @@ exit 2
 }
 
 /** cmd.exe reads this in the console's code page, so the home, which may hold any letter, is never spelled out. */
-export function batchLauncher({ home, cli, runtime }: Installation): string {
+export function batchLauncher({ home, cli, runtime, standsInFor }: Installation): string {
   const pathOf = (file: string): string => {
     const route = win32.relative(home, file);
     const isInHome = !route.startsWith('..') && !win32.isAbsolute(route);
@@ -70,7 +82,7 @@ for %%F in ("%~dp0..\\..") do set "MCP_LATCH_PROFILE=%%~fF"
 exit /b
 :begin
 call :profile
-if not "%~1"=="run" goto find
+${standsInFor ? '' : 'if not "%~1"=="run" goto find'}
 rem Expanded late, a value is never read as a command.
 setlocal EnableDelayedExpansion
 ${setAside.map((name) => `set "${asidePrefix}${name}=!${name}!"\nset "${name}="`).join('\n')}
@@ -84,7 +96,7 @@ if defined MCP_LATCH_NODE goto start
 echo ${noNode} 1>&2
 exit /b 2
 :start
-"%MCP_LATCH_NODE%" "${pathOf(cli)}" %*
+"%MCP_LATCH_NODE%" "${pathOf(cli)}" ${standsInFor ? `run "${pathOf(standsInFor.folder)}" ${standsInFor.runner} ` : ''}%*
 `.replaceAll('\n', '\r\n');
 }
 

@@ -12,6 +12,7 @@ import type { Reference } from '../config/variables';
 import { foldersOf } from '../config/workspace';
 import { sharedDialect } from '../launch/dialect';
 import { Resolver } from '../launch/resolver';
+import { lockTerms } from '../scan/locking';
 import type { Server } from '../scan/server';
 import type { Environment, LocalStart, ProtectedServer, RemoteStart } from './server';
 
@@ -32,18 +33,30 @@ export function protectedServer(server: Server, places: Places): ProtectedServer
   requireApproved(server);
   const protection = server.record?.protection;
   if (!protection) throw new UserError(`"${visible(server.declaration.name)}" is not protected.`);
-  return underProtection(server.declaration, places, protection, resolveStart(server.declaration, places));
+  return underProtection(server, places, protection, resolveStart(server.declaration, places));
 }
 
 export function underProtection(
-  { id, name, file, scope, launch }: Declaration,
-  { machine, folders }: Pick<Places, 'machine' | 'folders'>,
+  server: Server,
+  places: Places,
   protection: Protection,
   start: ProtectedServer['start'],
 ): ProtectedServer {
+  const { id, name, file, scope, launch } = server.declaration;
+  const { machine, folders } = places;
+  const terms = lockTerms({ ...server, record: server.record && { ...server.record, protection } }, places);
   // A client starts the launcher in the entry's `cwd`, which then looks like an open folder.
   const ownFolder = scope === 'user' && launch.cwd !== undefined && isAbsolute(launch.cwd) && canonicalPath(launch.cwd);
-  return { machine, folders: folders.filter((folder) => folder !== ownFolder), id, name, file, protection, start };
+  return {
+    machine,
+    folders: folders.filter((folder) => folder !== ownFolder),
+    id,
+    name,
+    file,
+    protection,
+    terms,
+    start,
+  };
 }
 
 /** Fills in an entry's references the way its clients do. */

@@ -1,5 +1,6 @@
 import type { Protection } from '../approval/protection';
-import { pathsOf, type Machine } from '../base/machine';
+import type { Machine } from '../base/machine';
+import type { LockTerms } from '../scan/locking';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -27,12 +28,8 @@ export interface ProtectedServer<Start = LocalStart | RemoteStart> {
   readonly name: string;
   readonly file: string;
   readonly protection: Protection;
+  readonly terms?: LockTerms;
   readonly start: Start;
   /** The open folders, which never count as the server's own code as a whole. */
   readonly folders: readonly string[];
-}
-
-/** Holds each server's private home and packages. It is apart from the store, of which no part is ever mounted. */
-export function serversFolder(machine: Machine, ...segments: string[]): string {
-  return pathsOf(machine).join(machine.home, '.mcp-latch-servers', ...segments);
 }

@@ -2,11 +2,10 @@ import { resolve } from 'node:path';
 import { protectionSchema, type listSettings, type Protection } from '../approval/protection';
 import { UserError } from '../base/errors';
 import { canonicalPath, isWithin, statOf } from '../base/files';
-import { storePath, type Machine } from '../base/machine';
+import { serversFolder, storePath, type Machine } from '../base/machine';
 import { visible } from '../base/visible';
 import { expandHome } from '../config/workspace';
 import { hostPattern } from './network/allowlist';
-import { serversFolder } from './server';
 
 type ListSetting = keyof typeof listSettings;
 

@@ -1,7 +1,9 @@
 import { PassThrough, type Writable } from 'node:stream';
 import { serverEnvironment } from './environment';
 import type { Notify } from './notice';
-import { withPackages } from './packages/download';
+import { withPackages } from './packages/confined';
+import { lockedStart } from './packages/locked';
+import type { Watching } from './packages/steps';
 import { spawnInGroup } from './process/group';
 import { supervise } from './process/supervise';
 import { relay } from './relay/relay';
@@ -17,12 +19,43 @@ export async function startServer(server: ProtectedServer, log: Writable, notify
   if ('url' in start) {
     return new RemoteServer(start, protection.pinned.tools);
   }
-  const local = { ...server, start };
-  const spawned =
-    protection.mode === 'confine'
-      ? await spawnConfined(machine, await withPackages(local, planFor(local), log), notify)
-      : spawnInGroup(start.command, start.args, start.cwd, serverEnvironment(start));
-  return supervise(spawned, protection.memoryMb, log, notify);
+  return withPackage(log, async (watching) => {
+    const local = { ...server, start };
+    if (protection.mode === 'confine') {
+      const plan = await withPackages(local, planFor(local), watching);
+      return supervise(await spawnConfined(machine, plan, notify), protection.memoryMb, log, notify);
+    }
+    const locked = await lockedStart(local, watching);
+    return supervise(
+      spawnInGroup(locked.command, locked.args, locked.cwd, serverEnvironment(locked)),
+      protection.memoryMb,
+      log,
+      notify,
+    );
+  });
+}
+
+/** Ends the look for a newer release when the server ends. */
+export async function withPackage(
+  log: Writable,
+  start: (watching: Required<Watching>) => Promise<Upstream>,
+): Promise<Upstream> {
+  const ended = new AbortController();
+  const upstream = await start({ log, signal: ended.signal });
+  void upstream.ended.then(() => ended.abort());
+  return upstream;
+}
+
+/** Installs the server's package, if it has one, and starts nothing. */
+export async function fetchPackage(server: ProtectedServer, log: Writable): Promise<void> {
+  if ('url' in server.start) return;
+  const local = { ...server, start: server.start };
+  const ended = new AbortController();
+  const watching = { log, signal: ended.signal };
+  await (server.protection.mode === 'confine'
+    ? withPackages(local, planFor(local), watching)
+    : lockedStart(local, watching));
+  ended.abort();
 }
 
 /** Starts a server behind the relay, for a client in this same process. */

@@ -9,11 +9,10 @@ import { canonicalJson, type JsonObject } from '../base/json';
 import { visible } from '../base/visible';
 import { concealerFor, doubtfulValuesOf } from '../launch/concealer';
 import { harmlessProse } from '../launch/harmless';
-import { forgetPackages, withPackages } from './packages/download';
 import type { Upstream } from './relay/upstream';
-import { planFor } from './sandbox/plan';
 import type { ProtectedServer } from './server';
 import { openSession } from './session';
+import { fetchPackage } from './start';
 import { startInLauncher } from './trial-launch';
 
 const startSeconds = 60;
@@ -57,10 +56,8 @@ export async function trialStart(
   }
 
   try {
-    forgetPackages(server);
     // A download has a time limit of its own, so it comes before the start's.
-    const local = 'url' in server.start ? undefined : { ...server, start: server.start };
-    if (local?.protection.mode === 'confine') await withPackages(local, planFor(local), log);
+    await fetchPackage(server, log);
 
     const { pins, isModern, took } = await offer(startSeconds * 1000);
     // A server of both generations may word its tools differently in each.

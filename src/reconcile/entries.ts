@@ -1,4 +1,5 @@
 // Which entries should start through the launcher. A checkout, or a client that saves its config, can undo our edit.
+import { usesLauncher } from '../approval/record';
 import type { Store } from '../approval/store';
 import { kept } from '../base/collections';
 import type { Declaration } from '../config/model';
@@ -38,7 +39,8 @@ function unprotected(server: Server, { places }: Snapshot, ledger: Ledger, leave
 }
 
 function wantedRoute({ declaration, record }: Server, { wrappings }: Ledger): Wrapping['kind'] | undefined {
-  if (!record?.protection || declaration.elsewhere !== undefined) return undefined;
+  if (!record || !usesLauncher(record) || declaration.elsewhere !== undefined) return undefined;
+  if (record.locking === 'launcher') return 'entry';
   // 0.1.0 kept the user's choice nowhere but in the edit.
   const wasRewritten =
     declaration.wrapperId !== undefined || wrappings[declaration.id]?.some(({ kind }) => kind === 'entry');
@@ -50,12 +52,12 @@ function wantedRoute({ declaration, record }: Server, { wrappings }: Ledger): Wr
 function leftovers(snapshot: Snapshot, store: Store, ledger: Ledger, leave: Leave): Difference[] {
   const { asked = [] } = leave;
   const needsLauncher = ({ declaration, record, verdict }: Server): boolean =>
-    record?.protection !== undefined || (verdict.status !== 'approved' && !asked.includes(declaration.id));
+    usesLauncher(record) || (verdict.status !== 'approved' && !asked.includes(declaration.id));
   const isUnused = (id: string): boolean => {
     const users = snapshot.servers.filter(({ declaration }) => declaration.id === id || declaration.overrideId === id);
     const { record, fault, refusal } = store.read(id);
     return (
-      !users.some(needsLauncher) && !record?.protection && (asked.includes(id) || (fault ?? refusal) === undefined)
+      !users.some(needsLauncher) && !usesLauncher(record) && (asked.includes(id) || (fault ?? refusal) === undefined)
     );
   };
 

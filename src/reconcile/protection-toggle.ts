@@ -80,7 +80,7 @@ export class ProtectionToggle {
     const start = resolveStart(declaration, places, ask);
     if ('url' in start && (await usesOAuth(start).catch(unreachable)))
       throw new CannotGuard(declaration.name, oauthReason);
-    const offered = await trialStart(underProtection(declaration, places, settings, start));
+    const offered = await trialStart(underProtection(server, places, settings, start));
     if (!before) clearNotices(places.machine, declaration.id);
     const protection = { ...settings, pinned: before?.pinned ?? offered };
     return this.route({ protection, reach: reach ?? server.record?.reach }, `protection on: ${summaryOf(settings)}`);

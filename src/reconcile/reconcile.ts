@@ -1,4 +1,5 @@
 // All that MCP Latch writes outside its store follows from the decisions. This compares the two, and repairs or reports.
+import { usesLauncher } from '../approval/record';
 import { UserError } from '../base/errors';
 import { helperOnDisk } from '../blocking/agent-host/registration';
 import { recoverLists } from '../blocking/deny-lists/list-marks';
@@ -94,7 +95,7 @@ function differencesIn(snapshot: Snapshot, { machine, store }: Scanner, ledger: 
 /** The protected servers that the launcher would not find, since a variable has moved their config. */
 function unnotedMoves({ places, servers }: Snapshot, { moved }: Ledger): string[] {
   if (Object.keys(places.moved).length === 0) return [];
-  return servers.flatMap(({ declaration: { id }, record }) => (record?.protection && !moved[id] ? id : []));
+  return servers.flatMap(({ declaration: { id }, record }) => (usesLauncher(record) && !moved[id] ? id : []));
 }
 
 function repair(difference: Difference, ledger: Ledger, save: () => void): Difference {

@@ -4,7 +4,6 @@ import { groupBy } from '../base/collections';
 import { messageOf } from '../base/errors';
 import { canonicalPath, megabyte, readText, unlessMissing } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
-import { forgetEditor, notedEditors, notePath } from '../blocking/agent-host/editors';
 import { unregister } from '../blocking/agent-host/registration';
 import { undoLists } from '../blocking/deny-lists/sync';
 import { editorUserFolders } from '../config/editor-folders';
@@ -13,6 +12,7 @@ import { readLedger, withLedger } from '../edits/ledger';
 import { removeFromShells } from '../edits/shell';
 import { undoWrapping } from '../edits/wrapping';
 import { discover } from '../scan/discover';
+import { forgetEditor, notedEditors, notePath } from '../scan/editor-notes';
 
 const copyName = /^mcp-latch\.mcp-latch-\d/;
 

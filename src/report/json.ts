@@ -15,7 +15,8 @@ export function jsonReport({ servers, findings, problems, discovery }: Snapshot)
   });
 }
 
-function serverJson({ declaration, fingerprint, pins, verdict, findings, dismissed }: Server): object {
+function serverJson(server: Server): object {
+  const { declaration, fingerprint, pins, verdict, findings, dismissed } = server;
   const { id, name, clients, scope, file, line, project, launch } = declaration;
   return {
     id,
@@ -29,10 +30,17 @@ function serverJson({ declaration, fingerprint, pins, verdict, findings, dismiss
     fingerprint,
     pins: pins.digest,
     status: verdict.status,
+    lock: verdict.status === 'approved' ? lockJson(server) : undefined,
     findings: findings.map(findingJson),
     dismissed:
       dismissed.length === 0 ? undefined : dismissed.map((one) => ({ ...findingJson(one), reason: one.reason })),
   };
+}
+
+function lockJson({ locking }: Server): object | undefined {
+  if (!locking) return undefined;
+  const { state, lock, uncovered } = locking;
+  return { state, version: lock?.current.version, newer: lock?.newer?.version, notLockedIn: uncovered };
 }
 
 function findingJson({ rule, severity, message, line }: Finding): object {

@@ -5,9 +5,10 @@ import { rules } from '../audit/rules';
 import { kept } from '../base/collections';
 import { digest } from '../base/digest';
 import { visible } from '../base/visible';
+import { shown } from '../launch/secrets';
 import type { Snapshot } from '../scan/snapshot';
 import { documentsByFile, pathBelow } from './summary';
-import { asciiJson, shown } from './text-safety';
+import { asciiJson } from './text-safety';
 
 /** SARIF's level, and the score from which code scanning services derive a severity. */
 const ratings: Readonly<Record<Severity, readonly [level: string, score: string]>> = {

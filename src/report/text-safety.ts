@@ -2,8 +2,6 @@ import { visible, visibleCommand } from '../base/visible';
 import type { Launch } from '../config/model';
 import { harmlessLaunch } from '../launch/harmless';
 
-export { shown } from '../launch/secrets';
-
 /** The command line or URL, masked. */
 export function shownLaunch(launch: Launch): string {
   const words = harmlessLaunch(launch);

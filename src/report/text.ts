@@ -3,11 +3,13 @@ import type { Finding, Severity } from '../audit/finding';
 import { counted, visible } from '../base/visible';
 import { clientLabels } from '../clients';
 import type { ConfigFile } from '../config/model';
+import { shown } from '../launch/secrets';
+import { lockTags } from '../presentation/locking';
 import { needsDecision, type Server } from '../scan/server';
 import type { Snapshot } from '../scan/snapshot';
 import { Excerpts, type Excerpt } from './excerpt';
 import { allFindings, countBySeverity, countByStatus, shortPath } from './summary';
-import { shown, shownLaunch } from './text-safety';
+import { shownLaunch } from './text-safety';
 
 const styles: Readonly<Record<Severity | Status | 'bold' | 'dim', string>> = {
   critical: '1;35',
@@ -82,9 +84,15 @@ class TextReport {
     if (servers.some(needsDecision)) lines.push('Decide on new and changed servers with "mcp-latch review".');
   }
 
-  private addServer({ declaration, verdict: { status, reason }, dismissed }: Server): void {
+  private addServer(server: Server): void {
+    const {
+      declaration,
+      verdict: { status, reason },
+      dismissed,
+    } = server;
     const { id, name, launch, clients } = declaration;
-    const details = this.paint('dim', `${launch.transport} · ${clientLabels(clients)} · id ${id}`);
+    const tags = status === 'approved' ? lockTags([server.locking]) : [];
+    const details = this.paint('dim', [launch.transport, clientLabels(clients), ...tags, `id ${id}`].join(' · '));
     this.lines.push(
       '',
       `  ${this.paint('bold', shown(name))}  ${this.paint(status, status)}  ${details}`,

@@ -8,6 +8,9 @@ import type { Server } from './server';
 /** It starts VS Code's servers in a process of its own, past the gate. */
 export const agentHost = { client: 'agent-host', label: 'VS Code agent host' };
 
+/** `mcp-latch run`, which confines whatever it starts. */
+export const launcher = 'launcher';
+
 /** The edit that sends clients other than VS Code through the launcher, without touching a repository's files. */
 export function routeOf({ scope, clients, carrier }: Declaration): 'entry' | 'override' | undefined {
   if (carrier !== undefined || clients.every((client) => client === vscodeClient.id)) return undefined;
@@ -75,11 +78,12 @@ export function mayStart(server: Server, client: ClientId, editor?: Pick<EditorT
 function isCovered({ wrapped, overrideId }: Declaration, client: ClientId, hasGate: boolean): boolean {
   return (
     wrapped ||
+    client === launcher ||
     (client === vscodeClient.id && hasGate) ||
     (overrideId !== undefined && clientWithId(client)?.overridePlace !== undefined)
   );
 }
 
-function labelOf(client: ClientId): string {
+export function labelOf(client: ClientId): string {
   return client === agentHost.client ? agentHost.label : clientLabels([client]);
 }

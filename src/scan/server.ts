@@ -1,9 +1,12 @@
 import type { Candidate } from '../approval/candidate';
 import type { Verdict } from '../approval/decide';
 import type { DecisionRecord } from '../approval/record';
+import type { Finding } from '../audit/finding';
+import { vulnerablePackage } from '../audit/rules/vulnerable-package';
 import type { Declaration, Problem, Workspace } from '../config/model';
 import type { DiscoveryOptions } from './discover';
 import type { SiftedFindings } from './dismissals';
+import type { Locking } from './locking';
 
 export interface ScanRequest extends DiscoveryOptions {
   readonly workspace: Workspace;
@@ -15,6 +18,8 @@ export interface ScanRequest extends DiscoveryOptions {
 export interface Server extends Candidate, SiftedFindings {
   readonly verdict: Verdict;
   readonly record?: DecisionRecord;
+  /** Unset for a server that downloads no code. */
+  readonly locking?: Locking;
   /** An unreadable pin or record, which discovery's own problems do not cover. */
   readonly problem?: Problem;
   /** How to look again. */
@@ -33,4 +38,11 @@ export function needsDecision(server: Server): boolean {
 /** Names one server in one state: exactly what a prompt showed. */
 export function versionKey({ declaration, fingerprint, pins }: Server): string {
   return `${declaration.id} ${fingerprint} ${pins.digest ?? ''}`;
+}
+
+/** The finding on a locked release that is known to be unsafe. It runs until its user updates it. */
+export function unsafeRelease(server: Server): Finding | undefined {
+  return server.locking?.state === 'locked'
+    ? server.findings.find(({ rule }) => rule === vulnerablePackage.id)
+    : undefined;
 }

@@ -15,6 +15,7 @@ import type { Places } from '../config/places';
 import type { Reader } from '../config/reader';
 import { discover } from './discover';
 import { sift, type SiftedFindings } from './dismissals';
+import { lockedPackage, lockingOf, type Locking } from './locking';
 import type { ScanRequest, Server } from './server';
 
 export interface SnapshotEvents {
@@ -79,9 +80,18 @@ export class Snapshot {
   assess(declaration: Declaration, stored: Stored = this.store.read(declaration.id)): Server {
     const judged = this.judge(declaration, stored);
     let sifted: SiftedFindings | undefined;
-    const audit = (): SiftedFindings => (sifted ??= sift(judged, auditServer(declaration, this.audited)));
+    let known: { locking?: Locking } | undefined;
+    const locking = (): Locking | undefined => (known ??= { locking: lockingOf(judged, this.places) }).locking;
+    const audit = (): SiftedFindings =>
+      (sifted ??= sift(
+        judged,
+        auditServer(declaration, this.audited, { locked: judged.record && lockedPackage(locking()) }),
+      ));
     return {
       ...judged,
+      get locking() {
+        return locking();
+      },
       get findings() {
         return audit().findings;
       },

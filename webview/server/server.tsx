@@ -8,6 +8,7 @@ import { Button, Icon, IconButton, LinkButton } from '../controls';
 import { go, send } from '../host';
 import { Dated, FindingLine, focusHeading, PageHeader, Tags, Text } from '../parts';
 import { History } from './history';
+import { Lock } from './lock';
 import { Settings } from './settings';
 
 export function Server({ page }: { page: ServerPage }): VNode {
@@ -72,6 +73,7 @@ export function Server({ page }: { page: ServerPage }): VNode {
 
       <div class="stack decision">
         {card.can.approve && <p>{card.consequence}</p>}
+        {card.can.approve && !page.settings.lock && card.locking && <p>{card.locking}</p>}
         <Decision card={card}>
           {page.canReset && (
             <LinkButton title="Forget your decisions on this server" onClick={reset}>
@@ -81,6 +83,7 @@ export function Server({ page }: { page: ServerPage }): VNode {
         </Decision>
       </div>
 
+      <Lock page={page} />
       <Enforcement page={page} />
       <Settings page={page} />
       <History page={page} />

@@ -7,7 +7,8 @@ export const unpinnedPackage: Rule = {
   id: 'unpinned-package',
   title: 'Package is not pinned',
   remedy: 'Name one release (name@1.2.3, or name==1.2.3 for Python), or a full commit id for a git source.',
-  checkServer({ packages }, report) {
+  checkServer({ packages, locked }, report) {
+    if (locked?.inEveryClient) return;
     for (const { source, name, version, word } of packages) {
       if (version !== undefined) continue;
       // A Python name is in lower case by now, in which a password would pass for one.

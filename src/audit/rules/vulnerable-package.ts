@@ -44,8 +44,9 @@ export const vulnerablePackage: Rule = {
   id: 'vulnerable-package',
   title: 'Package version is known to be unsafe',
   remedy: 'Move to a fixed release. If a malicious one ever ran, rotate every credential that it could reach.',
-  checkServer({ packages }, report) {
-    for (const { ecosystem, name, version, word } of packages) {
+  checkServer({ packages, locked }, report) {
+    for (const { ecosystem, name, version: declared, word } of packages) {
+      const version = locked?.name === name ? locked.version : declared;
       const known = advisories.get(`${ecosystem}:${name}`);
       // With no version, the newest release runs, which is affected only where nothing fixes it.
       const range = known?.ranges.find(([from, fixed]) =>
@@ -53,7 +54,9 @@ export const vulnerablePackage: Rule = {
       );
       if (!known || !range) continue;
       const fix = range[1] ? ` Version ${range[1]} fixes that.` : '';
-      report(known.severity, word, `${quoted(word.text)} ${known.harm}.${fix}`);
+      const subject =
+        version === declared ? quoted(word.text) : `${quoted(name)} is locked to ${quoted(version ?? '')}, which`;
+      report(known.severity, word, `${subject} ${known.harm}.${fix}`);
     }
   },
 };

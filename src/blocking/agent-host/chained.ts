@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { UserError } from '../../base/errors';
 import { valueAt, type Json, type JsonObject } from '../../base/json';
 import type { Machine } from '../../base/machine';
-import type { EditorNote } from './editors';
+import type { EditorNote } from '../../scan/editor-notes';
 import { askHelper, helperIn, maxTimeoutMs } from './helper';
 import { chainedSetting, isOwnHelper, settingOnDisk } from './registration';
 

@@ -5,6 +5,7 @@ import { copilotCli } from '../../clients/copilot-cli';
 import { vscodeClient } from '../../clients/vscode';
 import type { ClientId, Declaration, Workspace } from '../../config/model';
 import { Places } from '../../config/places';
+import { openWindows, type EditorNote, type WindowNote } from '../../scan/editor-notes';
 import { agentHost, whyHeld } from '../../scan/may-start';
 import type { Scanner } from '../../scan/scanner';
 import { isPending, type Server } from '../../scan/server';
@@ -12,7 +13,6 @@ import type { Snapshot } from '../../scan/snapshot';
 import { Snapshots } from '../snapshots';
 import { possibleNames } from '../unread';
 import { approvedSiblingOf } from '../worktrees';
-import { openWindows, type EditorNote, type WindowNote } from './editors';
 
 interface HeldServer {
   readonly server: Server;

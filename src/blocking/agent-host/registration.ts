@@ -7,7 +7,7 @@ import { systemProgram } from '../../base/programs';
 import { Reader } from '../../config/reader';
 import { launcherPath } from '../../config/wrapper';
 import { editConfig } from '../../edits/config';
-import { notedEditors, type EditorNote } from './editors';
+import { notedEditors, type EditorNote } from '../../scan/editor-notes';
 import { helperIn, maxTimeoutMs, type Helper } from './helper';
 
 export const helperSetting = 'chat.agentHost.copilot.policyHelper';

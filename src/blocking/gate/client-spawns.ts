@@ -9,8 +9,10 @@ import { splitLines, tooLarge } from '../../protection/relay/framing';
 import { Scanner } from '../../scan/scanner';
 import { holdRun, recordBlocks, runOf } from '../exec/hold';
 import { Invocation, type RunVerdicts } from '../exec/invocation';
+import { lockRun } from '../exec/locks';
 import { settled } from '../exec/settled';
 import type { StdioAttempt } from './attempt';
+import type { Start } from './intercept';
 
 export interface ClientWindow {
   readonly store: () => Store;
@@ -42,8 +44,9 @@ export class ClientSpawns {
       const decided = decide();
       return { load: decided, run: holdRun(invocation, decided, store) };
     });
-    child.once('close', run.cleanUp).once('error', run.cleanUp);
-    start(run.args);
+    const locks = this.reporting(invocation, () => lockRun(load, store.machine));
+    for (const { cleanUp } of [run, locks]) child.once('close', cleanUp).once('error', cleanUp);
+    start(run.args, locks.env);
 
     const rewrite = terminal.rewriteInput?.(args, runOf(load), {
       decide: (folders) => runOf(this.reporting(invocation, () => decide(folders))),
@@ -73,8 +76,6 @@ export class ClientSpawns {
     }
   }
 }
-
-type Start = (args: readonly string[]) => void;
 
 function rewriteInput(child: ChildProcess, rewrite: (line: string) => string): void {
   const real = child.stdin;

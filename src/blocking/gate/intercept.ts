@@ -29,9 +29,12 @@ export interface Interceptor {
 
 export type Spawn = (child: ChildProcess, changes?: Partial<SpawnOptions>) => void;
 
+/** `env` has the variables to change. */
+export type Start = (args: readonly string[], env?: Readonly<Record<string, string | undefined>>) => void;
+
 /** Sees every other spawn, with the files on its stack. It calls `start` with the arguments, or throws. */
 export interface Bystander {
-  spawn(attempt: StdioAttempt, files: string, child: ChildProcess, start: (args: readonly string[]) => void): void;
+  spawn(attempt: StdioAttempt, files: string, child: ChildProcess, start: Start): void;
 }
 
 /** Holds each launch of an MCP server from now on, until the function that it returns is given an interceptor. */
@@ -47,8 +50,9 @@ export function intercept(bystander: Bystander, appRoot: string): (interceptor: 
     const attempt = stdioAttempt(options);
     if (!stdioCaller.test(names)) {
       let result: unknown;
-      bystander.spawn(attempt, files, this, (args) => {
-        result = originalSpawn.call(this, { ...options, args: [...attempt.argv.slice(0, 1), ...args] });
+      bystander.spawn(attempt, files, this, (args, env) => {
+        const changed = env && { envPairs: pairsOf(new Map([...attempt.env, ...Object.entries(env)])) };
+        result = originalSpawn.call(this, { ...options, ...changed, args: [...attempt.argv.slice(0, 1), ...args] });
       });
       return result;
     }
@@ -124,6 +128,10 @@ function stdioAttempt({ args = [], cwd, envPairs = [] }: Partial<SpawnOptions>):
     (pair) => [pair.slice(0, pair.indexOf('=', 1)), pair.slice(pair.indexOf('=', 1) + 1)] as const,
   );
   return { kind: 'stdio', argv: args, cwd: cwd || process.cwd(), env: new Map(env) };
+}
+
+export function pairsOf(env: ReadonlyMap<string, string | undefined>): string[] {
+  return Array.from(env, ([name, value = '']) => `${name}=${value}`);
 }
 
 /** The processes that this extension host started and that still run. */

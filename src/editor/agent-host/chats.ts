@@ -2,7 +2,7 @@ import { mkdirSync, watch } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { counted, inert } from '../../base/visible';
-import { chatFile, forgetWindow, notedChat, noteWindow, type ChatNote } from '../../blocking/agent-host/editors';
+import { chatFile, forgetWindow, notedChat, noteWindow, type ChatNote } from '../../scan/editor-notes';
 import { needsDecision } from '../../scan/server';
 import type { Latch } from '../latch';
 import type { Prompter } from '../prompter';

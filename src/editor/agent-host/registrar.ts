@@ -3,11 +3,11 @@ import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { canonicalPath } from '../../base/files';
 import { isSameJson, type Json } from '../../base/json';
-import { editorIdOf, noteEditor, type EditorNote } from '../../blocking/agent-host/editors';
 import { askHelper, helperIn } from '../../blocking/agent-host/helper';
 import { chainedSetting, helperSetting, isOwnHelper, ownHelper } from '../../blocking/agent-host/registration';
 import { launcherPath } from '../../config/wrapper';
 import { installLauncher } from '../../protection/installation';
+import { editorIdOf, noteEditor, type EditorNote } from '../../scan/editor-notes';
 import { clientsStartedHere } from '../gate/host';
 import type { Latch } from '../latch';
 

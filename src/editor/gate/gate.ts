@@ -6,7 +6,7 @@ import { inert } from '../../base/visible';
 import type { Attempt, HttpAttempt, StdioAttempt } from '../../blocking/gate/attempt';
 import { withoutBatchShell } from '../../blocking/gate/batch-shell';
 import type { HeldProcess } from '../../blocking/gate/held-process';
-import type { Interceptor, Spawn, SpawnOptions } from '../../blocking/gate/intercept';
+import { pairsOf, type Interceptor, type Spawn, type SpawnOptions } from '../../blocking/gate/intercept';
 import { Judge, type Ruling } from '../../blocking/gate/judge';
 import { launcherFor, type ProcessLaunch } from '../../protection/handoff';
 import type { Fetch } from '../../protection/remote/protected-fetch';
@@ -104,8 +104,4 @@ function foundOnPath({ argv: [command = ''], env }: StdioAttempt): Partial<Spawn
     file: windowsProgram(command, Object.fromEntries(env)),
     envPairs: pairsOf(new Map([...env, ...Object.entries(pathOnlyLookup)])),
   };
-}
-
-function pairsOf(env: ProcessLaunch['env']): string[] {
-  return Array.from(env, ([name, value]) => `${name}=${value}`);
 }

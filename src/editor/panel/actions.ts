@@ -7,6 +7,7 @@ import type { Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
 import type { Latch } from '../latch';
 import { uriFinder } from '../locations';
+import { actOnLock } from '../locking/section';
 import { confirmAndReset } from '../reset';
 import { copyableCommand } from './copy';
 import type { ServerMessage } from './messages';
@@ -69,6 +70,8 @@ export async function actOnServers(message: ServerMessage, latch: Latch, present
       const actions = contributions.serverActions?.(member(message.id));
       return actions?.find(({ id }) => id === message.action)?.run();
     }
+    case 'lock':
+      return actOnLock(message.message, member(message.id), servers, latch, presenter.snapshot);
     case 'protection':
       return contributions.protection?.handle(
         await contributions.protection.parse(message.message),

@@ -15,6 +15,12 @@ const route = z.discriminatedUnion('page', [
   }),
 ]);
 
+const lockMessage = z.discriminatedUnion('action', [
+  z.strictObject({ action: z.literal('look') }),
+  z.strictObject({ action: z.literal('take'), digest: text }),
+  z.strictObject({ action: z.enum(['follow', 'launcher']), on: z.boolean() }),
+]);
+
 /** These name the versions that were on screen. */
 const serverMessage = z.discriminatedUnion('type', [
   z.strictObject({ type: z.enum(['approveTogether', 'reuse']), versions: texts }),
@@ -24,6 +30,7 @@ const serverMessage = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('holdScripts'), version: text, on: z.boolean() }),
   z.strictObject({ type: z.literal('dismiss'), version: text, rule: text, place: text, reason: text }),
   z.strictObject({ type: z.literal('serverAction'), version: text, id: text, action: text }),
+  z.strictObject({ type: z.literal('lock'), version: text, id: text, message: lockMessage }),
   z.strictObject({ type: z.literal('protection'), version: text, id: text, message: z.unknown() }),
 ]);
 
@@ -41,6 +48,7 @@ const message = z.discriminatedUnion('type', [
 /** `next` is the next server that needs a decision. */
 export type Route = z.infer<typeof route>;
 export type Message = z.infer<typeof message>;
+export type LockMessage = z.infer<typeof lockMessage>;
 export type ServerMessage = z.infer<typeof serverMessage>;
 
 /** Throws on anything but a message of ours. */

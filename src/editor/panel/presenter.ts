@@ -5,6 +5,7 @@ import { visible } from '../../base/visible';
 import { clientLabels } from '../../clients';
 import { precedentsFor, type Precedents } from '../../decisions/reuse';
 import { groupsOf, versionOfGroup, type Group } from '../../presentation/groups';
+import { lockTags } from '../../presentation/locking';
 import { reviewOf } from '../../presentation/review';
 import { shortPath } from '../../report/summary';
 import { coverageOf } from '../../scan/may-start';
@@ -79,7 +80,10 @@ export function listingOf(group: Group): Listing {
   return {
     id: declaration.id,
     shelf: needsDecision(group[0]) ? 'pending' : isInactive ? 'inactive' : status,
-    tags: tags.filter((tag) => tag !== false),
+    tags: [
+      ...tags.filter((tag) => tag !== false),
+      ...(status === 'approved' ? lockTags(group.map(({ locking }) => locking)) : []),
+    ],
   };
 }
 

@@ -5,6 +5,7 @@ import { findingsOf, type Group } from '../../presentation/groups';
 import { findingView } from '../../presentation/sources';
 import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
+import { lockViewOf } from '../locking/section';
 import type { Route } from './messages';
 import type { Presenter } from './presenter';
 import type { ServerPage, ServerSettings } from './views';
@@ -75,6 +76,7 @@ async function settingsOf(
     id,
     scripts: names.length > 0 ? { names, held: group.every(({ record }) => record?.holdScripts) } : undefined,
     actions: contributions.serverActions?.(server) ?? [],
+    lock: lockViewOf(server),
     protection: await contributions.protection?.data(server),
   };
 }

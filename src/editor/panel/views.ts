@@ -1,5 +1,7 @@
 // What the extension sends to the webview. Text from a config has been through `visible`.
 import type { HistoryEvent } from '../../approval/history';
+import type { Release } from '../../approval/locks';
+import type { UpdateView } from '../../presentation/locking';
 import type { Review } from '../../presentation/review';
 import type { FindingView, Location } from '../../presentation/sources';
 import type { ProtectionView } from '../protection/view';
@@ -88,7 +90,18 @@ export interface ServerSettings {
   readonly id: string;
   readonly scripts?: { readonly names: readonly string[]; readonly held: boolean };
   readonly actions: readonly Action[];
+  readonly lock?: LockView;
   readonly protection?: ProtectionView;
+}
+
+export interface LockView {
+  readonly sentence: string;
+  readonly isLocked: boolean;
+  readonly update?: UpdateView;
+  readonly previous?: Release;
+  /** These two are unset where there is no such choice. */
+  readonly follows?: boolean;
+  readonly usesLauncher?: boolean;
 }
 
 export interface ReviewPage {

@@ -18,7 +18,7 @@ interface Fetch {
 }
 
 const npmOptions = setOf(`-p --package -c --call --registry --cache --prefix -w --workspace --userconfig --loglevel
-  --node-options --shell --script-shell -C --dir --cwd --filter --tag --before`);
+  --node-options --shell --script-shell -C --dir --cwd --filter --tag --before --allow-build`);
 const pythonOptions =
   setOf(`--from --spec -w --with --with-editable --with-requirements -p --python --index --index-url -i
   --default-index --extra-index-url -f --find-links --directory --project --env-file --extra --group --package -c
@@ -61,7 +61,7 @@ function install(ecosystem: Ecosystem, options: readonly Option[], operands: rea
   return { ecosystem, options: [...options, ...later], packages: operands.slice(0, end), command: [] };
 }
 
-export function readRun({ name, words }: Program): Run | undefined {
+export function readRun({ name, words }: Pick<Program, 'name' | 'words'>): Run | undefined {
   const fetch = readFetch(name, words);
   return fetch && Object.assign(fetch, { program: words[0] });
 }

@@ -10,13 +10,13 @@ export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
  * which ends when `closed` aborts. For any other it is `send`.
  */
 export function protectedFetch(
-  { declaration, record }: Server,
+  server: Server,
   places: Places,
   headers: ReadonlyMap<string, string>,
   send: typeof fetch,
   closed: AbortSignal,
 ): Fetch {
-  const protection = record?.protection;
+  const protection = server.record?.protection;
   if (!protection) return send;
   let endpoint: Promise<GuardedEndpoint> | undefined;
   closed.addEventListener('abort', () => void endpoint?.then((open) => open.close()));
@@ -26,7 +26,7 @@ export function protectedFetch(
     if (!endpoint || messageIn(init.body)?.method === 'initialize') {
       void endpoint?.then((old) => old.close());
       const start = { url, headers: Object.fromEntries(headers), fetch: send };
-      endpoint = GuardedEndpoint.open(underProtection(declaration, places, protection, start));
+      endpoint = GuardedEndpoint.open(underProtection(server, places, protection, start));
     }
     return (await endpoint).respond(init);
   };

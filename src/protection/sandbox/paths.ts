@@ -2,8 +2,6 @@ import { constants, existsSync, lstatSync, readlinkSync, statSync } from 'node:f
 import { delimiter, join, resolve, sep } from 'node:path';
 import { mayAccess } from '../../base/files';
 
-export { ancestorsOf } from '../../base/files';
-
 export interface Link {
   readonly path: string;
   readonly target: string;

@@ -2,14 +2,14 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { UserError } from '../../base/errors';
 import { canonicalPath, isWithin } from '../../base/files';
-import { storePath } from '../../base/machine';
+import { serversFolder, storePath } from '../../base/machine';
 import { visible } from '../../base/visible';
 import { Places } from '../../config/places';
 import { Reader } from '../../config/reader';
 import { discover } from '../../scan/discover';
 import { serverEnvironment } from '../environment';
 import type { NetworkPolicy } from '../network/allowlist';
-import { serversFolder, type Environment, type LocalStart, type ProtectedServer } from '../server';
+import type { Environment, LocalStart, ProtectedServer } from '../server';
 import { OwnCode } from './own-code';
 import { findProgram } from './paths';
 

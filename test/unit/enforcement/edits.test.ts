@@ -5,7 +5,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Store } from '../../../src/approval/store';
 import { Scanner } from '../../../src/scan/scanner';
-import { noteEditor } from '../../../src/blocking/agent-host/editors';
+import { noteEditor } from '../../../src/scan/editor-notes';
 import { helperSetting, ownHelper } from '../../../src/blocking/agent-host/registration';
 import { isDisabledInConfig, setDisabledInConfig } from '../../../src/edits/disable';
 import { withLedger } from '../../../src/edits/ledger';

@@ -1,15 +1,20 @@
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import { codeOf, messageOf, UserError } from '../../base/errors';
-import { spawnProgram } from '../../protection/process/spawn';
+import type { Environment } from '../server';
+import { spawnProgram } from './spawn';
 
 const fromKeyboard: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const relayed: readonly NodeJS.Signals[] = [...fromKeyboard, 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'];
 
 /** Runs a program on our own terminal and streams, and gives its exit code or the signal that ended it. */
-export function runInForeground(program: string, args: readonly string[]): Promise<number | NodeJS.Signals> {
+export function runInForeground(
+  program: string,
+  args: readonly string[],
+  given: Environment = process.env,
+): Promise<number | NodeJS.Signals> {
   // The launcher sets this to run us on the editor's Node. It would turn any Electron program below us into Node too.
-  const env = 'electron' in process.versions ? { ...process.env, ELECTRON_RUN_AS_NODE: undefined } : process.env;
+  const env = 'electron' in process.versions ? { ...given, ELECTRON_RUN_AS_NODE: undefined } : given;
   // A terminal sends these to the program too, and a second Ctrl+C means something else to most clients.
   const hasKeyboard = [0, 1, 2].some(isatty);
   const relay = (signal: NodeJS.Signals): void => {

@@ -1,12 +1,12 @@
 // The runtime tells its helper only the chat's folder, and passes on hardly any variable. Editors note the rest here.
 import { readdirSync, rmSync } from 'node:fs';
-import { digest } from '../../base/digest';
-import { megabyte, readText, unlessMissing, unlessUnreadable } from '../../base/files';
-import { isObject, jsonOrNothing } from '../../base/json';
-import { hasEnded } from '../../base/leftovers';
-import { storePath, type Machine } from '../../base/machine';
-import { writePrivateFile } from '../../base/private-file';
-import type { ClientId, Workspace } from '../../config/model';
+import { digest } from '../base/digest';
+import { megabyte, readText, unlessMissing, unlessUnreadable } from '../base/files';
+import { isObject, jsonOrNothing } from '../base/json';
+import { hasEnded } from '../base/leftovers';
+import { storePath, type Machine } from '../base/machine';
+import { writePrivateFile } from '../base/private-file';
+import type { ClientId, Workspace } from '../config/model';
 
 /** An editor that has registered the helper. */
 export interface EditorNote {
