@@ -3,6 +3,8 @@ import { readFileSync } from 'node:fs';
 import { newPrivateKey, Signer } from '../../src/approval/approvers/keys';
 import { emptyRecord } from '../../src/approval/record';
 import { Store } from '../../src/approval/store';
+import { Decisions } from '../../src/decisions/decisions';
+import { Scanner } from '../../src/scan/scanner';
 import { assessAll } from './looking';
 import type { Scratch } from './scratch';
 
@@ -22,6 +24,12 @@ export function readRecord(scratch: Scratch, name: string) {
 
 export function writeRecord(scratch: Scratch, name: string, signed: object) {
   scratch.write(recordFile(scratch, name), { version: 1, ...signed });
+}
+
+/** Changes a record as its approver, the command line, could. */
+export function changeRecord(scratch: Scratch, name: string, fields: object) {
+  const scanner = new Scanner(scratch.machine, new Store(scratch.machine));
+  return new Decisions(scanner, 'test').configure(serverNamed(scratch, name), () => fields, '');
 }
 
 function approving(scratch: Scratch, name: string, by: string) {
