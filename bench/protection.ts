@@ -1,17 +1,15 @@
 // What protection adds to a start of server-everything, beside sandbox-runtime. Linux only.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { node24, npmPackages, pathWithNode24 } from '../test/support/tools';
 import { cliPath, Scratch } from '../test/support/scratch';
-import { figure, median, ms } from './support/figures';
+import { figure, ms } from './support/figures';
+import { measureServer } from './support/session';
 import { inTurns } from './support/turns';
 
 const starts = Number(process.argv[2] ?? 15);
-const calls = 300;
+
 const node = join(node24(), 'bin/node');
 const server = [node, require.resolve('@modelcontextprotocol/server-everything/dist/index.js')];
 const scratch = new Scratch();
@@ -36,54 +34,7 @@ function sandboxRuntime() {
   return [node, join(modules, '@anthropic-ai/sandbox-runtime/dist/cli.js'), '--settings', settings, '--', ...server];
 }
 
-function treeOf(pid: string): string[] {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap(
-    (thread) => readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8').match(/\d+/g) ?? [],
-  );
-  return [pid, ...children.flatMap(treeOf)];
-}
-
-function megabytes(pids: string[], field: string) {
-  const of = (pid) => Number(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8').split(`\n${field}:`)[1].split('kB')[0]);
-  return pids.reduce((sum, pid) => sum + of(pid), 0) / 1024;
-}
-
-async function measure([command, ...args]: string[]) {
-  const started = performance.now();
-  const child = spawn(command, args, { cwd: scratch.project, env, stdio: ['pipe', 'pipe', 'ignore'] });
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
-  async function request(id: number, method: string, params: object) {
-    send({ id, method, params });
-    for (;;) {
-      const reply = JSON.parse((await lines.next()).value);
-      if (reply.id === id && (reply.error || reply.result.isError)) throw new Error(JSON.stringify(reply));
-      if (reply.id === id) return;
-    }
-  }
-
-  const clientInfo = { name: 'bench', version: '1' };
-  await request(0, 'initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo });
-  const start = performance.now() - started;
-  send({ method: 'notifications/initialized' });
-  const times: number[] = [];
-  for (let id = 1; id <= calls; id++) {
-    const sent = performance.now();
-    await request(id, 'tools/call', { name: 'echo', arguments: { message: 'hello' } });
-    times.push(performance.now() - sent);
-  }
-  await sleep(200);
-  const pids = treeOf(String(child.pid));
-  const result = {
-    start,
-    call: median(times),
-    rss: megabytes(pids, 'Rss'),
-    pss: megabytes(pids, 'Pss'),
-  };
-  child.stdin.end();
-  await once(child, 'exit');
-  return result;
-}
+const measure = (argv: string[]) => measureServer(argv, { cwd: scratch.project, env }, 300);
 
 async function main() {
   scratch.write('~/.cursor/mcp.json', { mcpServers: {} });
