@@ -1,8 +1,9 @@
 import { isAbout, type Candidate } from './candidate';
 import { movesOf, type PinMove } from './pins/moves';
-import { digestOfPins } from './pins/pin';
+import { digestOfPins, type Pin } from './pins/pin';
+import type { Provenance } from './provenance/model';
 import { explain, type Cause, type Explained } from './reasons';
-import type { Approval, DecisionRecord, DeniedVersion } from './record';
+import type { Approval, DecisionRecord, DeniedVersion, ScriptSettings } from './record';
 import type { Stored } from './store';
 
 export type { Status } from './reasons';
@@ -27,8 +28,13 @@ export function decide(candidate: Candidate, stored: Stored): Verdict {
   return decideWithRecord(candidate, stored).verdict;
 }
 
-/** With the record that applies: the user's own, and what the team's exports add to it. */
-export function decideWithRecord(candidate: Candidate, stored: Stored): { verdict: Verdict; record?: DecisionRecord } {
+export interface Decided {
+  readonly verdict: Verdict;
+  /** The one that applies: the user's own, and what the team's exports add to it. */
+  readonly record?: DecisionRecord;
+}
+
+export function decideWithRecord(candidate: Candidate, stored: Stored): Decided {
   const { record: own, team } = stored;
   const obstacle = obstacleTo(candidate, stored);
   if (obstacle) return { verdict: verdictOf(obstacle), record: own };
@@ -54,7 +60,7 @@ function verdictFrom(record: DecisionRecord, candidate: Candidate, own: Decision
   const approvals = record.approvals.filter((approval) => !hasExpired(approval));
   const compare = (baseline?: Approval): Comparison => ({
     baseline,
-    pinMoves: baseline ? movesOf(baseline.pins, candidate.pins, record.holdScripts === true) : [],
+    pinMoves: baseline ? movesSince(baseline, candidate, record) : [],
   });
   const sameEntry = approvals.filter((approval) => isAbout(candidate, approval)).map(compare);
   const match = sameEntry.find(({ pinMoves }) => !pinMoves.some(({ held }) => held));
@@ -67,22 +73,48 @@ function verdictFrom(record: DecisionRecord, candidate: Candidate, own: Decision
   if (isDenied) return verdictOf({ code: 'change-denied' }, compared);
   if (!baseline) return verdictOf({ code: record.approvals.length > 0 ? 'expired' : 'undecided' });
 
-  const moved = sameEntry.length > 0 ? pinMoves.filter(({ held }) => held).map(({ name }) => name) : [];
+  const held = sameEntry.length > 0 ? pinMoves.filter((move) => move.held) : [];
+  const moved = held.map(({ kind, name }) => (kind === 'script' ? name.replace(/^content in /, '') : name));
   return verdictOf(
     { code: 'changed', pins: [...new Set(moved)], isShared: baseline.isShared === true },
     { ...compared, formerlyApprovedAt: record.superseded.find((old) => isAbout(candidate, old))?.approvedAt },
   );
 }
 
+/** An approval is compared only with the pins that its version looked for, so that an upgrade asks nothing. */
+export function movesSince(approval: Approval, { pins, provenances }: Candidate, settings: ScriptSettings): PinMove[] {
+  const { pinsVersion = 1, approvedAt } = approval;
+  const items = pins.items.filter(({ since = 1 }) => since <= pinsVersion);
+  return movesOf(approval.pins, { ...pins, items }, (file) => {
+    const provenance = provenances?.get(approvedAt)?.get(file);
+    return {
+      provenance,
+      held: settings.holdScripts === true || (pinsVersion > 1 && isUntrusted(provenance, settings)),
+    };
+  });
+}
+
+function isUntrusted(provenance: Provenance | undefined, { trustRepository }: ScriptSettings): boolean {
+  return !trustRepository && provenance?.from !== 'here';
+}
+
 /** What a denial of this change refuses. */
 export function versionOf(candidate: Candidate, record: DecisionRecord): DeniedVersion {
   const { fingerprint, pins } = candidate;
   if (!record.approvals.some((approval) => isAbout(candidate, approval))) return { fingerprint };
-  const held = pins.items.filter(({ kind }) => kind !== 'script' || record.holdScripts);
-  return { fingerprint, pins: digestOfPins(held) ?? 'none' };
+  const provenances = [...(candidate.provenances?.values() ?? [])].flatMap((byFile) => [...byFile.values()]);
+  const withScripts = record.holdScripts === true || provenances.some((one) => isUntrusted(one, record));
+  return { fingerprint, pins: stateOf(pins.items, withScripts) };
+}
+
+function stateOf(pins: readonly Pin[], withScripts = false): string {
+  return digestOfPins(pins.filter(({ kind }) => kind !== 'script' || withScripts)) ?? 'none';
 }
 
 export function isVersionOf(candidate: Candidate, version: DeniedVersion, record: DecisionRecord): boolean {
   if (!isAbout(candidate, version)) return false;
-  return version.pins === undefined || version.pins === versionOf(candidate, record).pins;
+  if (version.pins === undefined || version.pins === versionOf(candidate, record).pins) return true;
+  // As 0.1.0 noted it.
+  const earlierPins = candidate.pins.items.filter(({ since }) => since === undefined);
+  return version.pins === stateOf(earlierPins, record.holdScripts);
 }

@@ -11,6 +11,8 @@ export type Cause =
   | { readonly code: 'denied-by-administrator' | 'untrusted' | 'bad-config' | 'bad-store'; readonly detail: string }
   | { readonly code: 'unreadable'; readonly problem: Problem };
 
+const maxNamed = 5;
+
 interface Wording {
   readonly status: Status;
   /** Completes "it did not start, because …". */
@@ -35,7 +37,7 @@ const wordings: { readonly [Code in Cause['code']]: (cause: Cause & { code: Code
   }),
   changed: ({ pins, isShared }) => ({
     status: 'changed',
-    reason: `${pins.join(', ') || 'it'} changed since ${isShared ? 'it was approved' : 'you approved it'}`,
+    reason: `${namesOf(pins) || 'it'} changed since ${isShared ? 'it was approved' : 'you approved it'}`,
   }),
   departs: () => ({
     status: 'changed',
@@ -54,6 +56,12 @@ const wordings: { readonly [Code in Cause['code']]: (cause: Cause & { code: Code
   'bad-store': ({ detail }) => ({ status: 'invalid', reason: detail }),
   unreadable: ({ problem }) => ({ status: 'invalid', reason: `${problem.file} cannot be read (${problem.message})` }),
 };
+
+/** A pull can change hundreds of files. */
+export function namesOf(names: readonly string[]): string {
+  const more = names.length - maxNamed;
+  return more > 1 ? `${names.slice(0, maxNamed).join(', ')} and ${more} more` : names.join(', ');
+}
 
 export function explain(cause: Cause): Explained {
   // TypeScript cannot see that a cause and its wording are of one code.

@@ -10,6 +10,20 @@ import { protectionSchema } from './protection';
 /** All of a stored pin but its value. */
 export const pinShape = { kind: word<PinKind>(), file: text, name: text, digest: text, restricts: optionalFlag };
 
+/** With neither, a workspace script holds the server when its change came from elsewhere. */
+export const scriptSettingsShape = {
+  /** Hold it for the user's own edits too. This outweighs `trustRepository`. */
+  holdScripts: optionalFlag,
+  /** Never hold it for a script. */
+  trustRepository: optionalFlag,
+};
+
+export const storedPinSchema = stored({
+  ...pinShape,
+  redacted: text,
+  commit: z.optional(text.check(z.regex(/^[0-9a-f]+$/))),
+});
+
 const approval = stored({
   fingerprint: text,
   /** ISO 8601, like every time in the store. */
@@ -21,7 +35,9 @@ const approval = stored({
   expiresAt: optionalText,
   fields: listOf(stored({ kind: word<StoredField['kind']>(), label: text, redacted: text, digest: text })),
   /** From every project in which the server was approved. */
-  pins: listOf(stored({ ...pinShape, redacted: text })),
+  pins: listOf(storedPinSchema),
+  /** Which pins were looked for. */
+  pinsVersion: z.optional(z.number()),
 });
 
 const dismissal = stored({
@@ -50,8 +66,7 @@ export const recordSchema = stored({
   /** `pins` is set when the entry itself is approved and only this state of its pins is refused. */
   deniedVersions: listOf(stored({ fingerprint: text, pins: optionalText })),
   dismissals: listOf(dismissal),
-  /** Hold the server when a workspace script that its command names changes. */
-  holdScripts: optionalFlag,
+  ...scriptSettingsShape,
   /** When the user last approved a package, or chose to lock it. Its first launch takes the releases of that moment. */
   locksAsOf: optionalText,
   /** Unset, its package is locked wherever that needs no edit. `launcher` has its entry rewritten for the rest. */
@@ -66,7 +81,16 @@ export type DecisionRecord = Readonly<z.infer<typeof recordSchema>>;
 export type Approval = DecisionRecord['approvals'][number];
 export type DeniedVersion = DecisionRecord['deniedVersions'][number];
 export type Dismissal = DecisionRecord['dismissals'][number];
-export type RecordSettings = Pick<DecisionRecord, 'locksAsOf' | 'locking' | 'protection' | 'holdScripts' | 'reach'>;
+export type ScriptSettings = Pick<DecisionRecord, keyof typeof scriptSettingsShape>;
+export type RecordSettings = ScriptSettings & Pick<DecisionRecord, 'locksAsOf' | 'locking' | 'protection' | 'reach'>;
+
+/** Those of `own`, and where it has none, those of `other`. */
+export function scriptSettingsOf(own: ScriptSettings | undefined, other?: ScriptSettings): ScriptSettings {
+  return {
+    holdScripts: own?.holdScripts ?? other?.holdScripts,
+    trustRepository: own?.trustRepository ?? other?.trustRepository,
+  };
+}
 
 export function usesLauncher(record: DecisionRecord | undefined): boolean {
   return record?.protection !== undefined || record?.locking === 'launcher';

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { digestOfPins } from '../approval/pins/pin';
+import { consultedAmong, digestOfPins } from '../approval/pins/pin';
+import { decideWithGit } from '../approval/provenance';
 import { canonicalPath, isWithin, readText, unlessMissing, unlessUnreadable } from '../base/files';
 import { idOf } from '../config/declarations';
 import type { ClientId } from '../config/model';
@@ -26,16 +27,34 @@ export function approvedSiblingOf(
     const find = (): string[] => unlessUnreadable(() => siblingsOf(repository, places)) ?? [];
     for (const sibling of places.once(`siblings of ${repository.root}`, find)) {
       const there = (path: string): string => paths.join(sibling, paths.relative(repository.root, path));
+      const here = (path: string): string =>
+        isWithin(path, sibling) ? paths.join(repository.root, paths.relative(sibling, path)) : path;
       const id = isRepositoryFile ? idOf({ ...declaration, file: there(declaration.file) }) : declaration.id;
       const twin = snapshots.at({ folders: [there(folder)] }).server(id);
-      if (twin && mayStart(twin, client) && identityOf(twin) === identityOf(server)) return sibling;
+      if (twin && mayStart(twin, client) && isCoveredBy(twin, server, here, places)) return sibling;
     }
   }
   return undefined;
 }
 
-function identityOf({ fingerprint, pins, record }: Server): string {
-  return `${fingerprint} ${digestOfPins(pins.items.filter(({ kind }) => kind !== 'script' || record?.holdScripts)) ?? ''}`;
+/** Whether the twin's approval would hold for these files. Worktrees share their commits, and who made them. */
+function isCoveredBy(twin: Server, server: Server, here: (path: string) => string, places: Places): boolean {
+  const { record, verdict, pins } = twin;
+  if (!record || !verdict.baseline || twin.fingerprint !== server.fingerprint) return false;
+  if (settingsDigestOf(twin) !== settingsDigestOf(server)) return false;
+  const scripts = consultedAmong(verdict.baseline.pins, pins).filter(({ kind }) => kind === 'script');
+  const approved = [
+    ...server.pins.items.filter(({ kind }) => kind !== 'script'),
+    ...scripts.map((pin) => ({ ...pin, file: here(pin.file) })),
+  ];
+  const approvals = [{ ...verdict.baseline, pins: approved }];
+  const { declaration, fingerprint, equivalents } = server;
+  const candidate = { declaration, fingerprint, equivalents, pins: server.pins };
+  return decideWithGit(candidate, { record: { ...record, approvals } }, places).verdict.status === 'approved';
+}
+
+function settingsDigestOf({ pins }: Server): string | undefined {
+  return digestOfPins(pins.items.filter(({ kind }) => kind !== 'script'));
 }
 
 /** Any folder can claim to be a worktree, so the claim counts only if the main repository lists that folder. */

@@ -5,6 +5,7 @@ import { redactText } from '../launch/secrets';
 import { addExamples, exitCodes, exiting } from './command';
 import { approvalsOption, approverOption, type Context } from './context';
 import { nameOf, print, printProblems } from './output';
+import { scriptNotesOn } from './script-notes';
 
 export function define(command: Command, context: Context): void {
   command
@@ -43,6 +44,7 @@ export function define(command: Command, context: Context): void {
         print(
           [
             ...rows,
+            ...scriptNotesOn(servers),
             `${servers.length - unapproved.length} of ${counted(servers.length, 'server')} approved.${advice}`,
           ].join('\n'),
         );

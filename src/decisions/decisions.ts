@@ -5,10 +5,18 @@ import { isAbout } from '../approval/candidate';
 import { decide, isVersionOf, versionOf } from '../approval/decide';
 import { fieldsOf, storedField } from '../approval/fields';
 import { recordEvent, type EventKind } from '../approval/history';
-import { storedPin } from '../approval/pins/pin';
-import { emptyRecord, type Approval, type DecisionRecord, type RecordSettings } from '../approval/record';
+import { consultedAmong, pinsVersion, type StoredPin } from '../approval/pins/pin';
+import { commitAround, withCommits } from '../approval/provenance/trace';
+import {
+  emptyRecord,
+  scriptSettingsOf,
+  type Approval,
+  type DecisionRecord,
+  type RecordSettings,
+} from '../approval/record';
 import { kept } from '../base/collections';
 import { UserError } from '../base/errors';
+import { Places } from '../config/places';
 import { doubtfulValuesIn, harmlessProse } from '../launch/harmless';
 import { unlock } from '../locking/sweep';
 import type { ServerFinding } from '../scan/dismissals';
@@ -20,6 +28,14 @@ import { settingsByWrapper, type Precedent, type Precedents } from './reuse';
 // Each list in a record is bounded, so that a config which changes daily cannot grow it without end.
 const maxKept = 8;
 const maxRemembered = 50;
+
+/** Each completes "the server is …". */
+export const scriptHolds = {
+  all: 'held when a script changes, also by your own edit',
+  pulled: 'held when a script changes by a commit that was not made here',
+  none: "not held when a script changes: you trust this repository's code",
+};
+export type ScriptHold = keyof typeof scriptHolds;
 
 interface ApprovalOptions {
   /** Leave earlier approvals valid, for switching between branches. */
@@ -43,9 +59,14 @@ export class Decisions {
 
   /** Approves each server that is still exactly as shown, and returns the others. */
   async approve(servers: readonly Server[], options: ApprovalOptions = {}): Promise<Server[]> {
+    // Before the files are read again: a pull writes them first, so a commit noted here has been seen.
+    const places = new Places(this.scanner.machine, { folders: [] });
+    const pinned = new Map(
+      servers.map((shown) => [shown, withCommits(shown.pins.items, (file) => commitAround(file, places))]),
+    );
     const lookAgain = this.freshLook();
     const moved: Server[] = [];
-    for (const shown of servers) {
+    for (const [shown, pins] of pinned) {
       const current = lookAgain(shown);
       if (current?.verdict.cause.code === 'denied-by-administrator')
         throw new UserError(`"${shown.declaration.name}" was not approved: ${current.verdict.reason}.`);
@@ -56,7 +77,7 @@ export class Decisions {
       const settings =
         settingsByWrapper(current, this.scanner.store) ?? options.precedents?.get(shown.declaration.id)?.settings;
       await this.change(current, 'approved', (record, by) =>
-        withApproval(withDefaults(record, settings), current, by, options),
+        withApproval(withDefaults(record, settings), current, { by, pins }, options),
       );
     }
     return moved;
@@ -139,6 +160,14 @@ export class Decisions {
     await this.change(server, 'configured', (record) => ({ ...record, ...settings(record) }), detail);
   }
 
+  /** Sets which changes to a workspace script hold the server. */
+  async holdScriptsFor(server: Server, changes: ScriptHold): Promise<void> {
+    const isTrusted = changes === 'none';
+    // An explicit "no" outweighs a shared setting.
+    const trustRepository = isTrusted || (server.record?.trustRepository === undefined ? undefined : false);
+    await this.configure(server, () => ({ holdScripts: changes === 'all', trustRepository }), scriptHolds[changes]);
+  }
+
   private async change(
     server: Server,
     kind: EventKind,
@@ -170,10 +199,11 @@ export class Decisions {
 }
 
 /** The record's own settings stay. */
-function withDefaults(record: DecisionRecord, { protection, holdScripts, reach }: RecordSettings = {}): DecisionRecord {
+function withDefaults(record: DecisionRecord, settings: RecordSettings = {}): DecisionRecord {
+  const { protection, reach } = settings;
   return {
     ...record,
-    holdScripts: record.holdScripts ?? holdScripts,
+    ...scriptSettingsOf(record, settings),
     ...(!record.protection && { protection, reach }),
   };
 }
@@ -181,19 +211,21 @@ function withDefaults(record: DecisionRecord, { protection, holdScripts, reach }
 function withApproval(
   record: DecisionRecord,
   server: Server,
-  by: string,
+  { by, pins }: { readonly by: string; readonly pins: readonly StoredPin[] },
   { keepEarlier }: ApprovalOptions,
 ): DecisionRecord {
-  const { declaration, fingerprint, pins } = server;
+  const { declaration, fingerprint } = server;
   const sameEntry = record.approvals.find((approval) => isAbout(server, approval));
-  const ofOtherProjects = sameEntry?.pins.filter(({ file }) => !pins.consulted.includes(file)) ?? [];
+  const ofThisProject = new Set(consultedAmong(sameEntry?.pins ?? [], server.pins));
+  const ofOtherProjects = sameEntry?.pins.filter((pin) => !ofThisProject.has(pin)) ?? [];
   const approvedAt = new Date().toISOString();
   const approval: Approval = {
     fingerprint,
     approvedAt,
     by,
     fields: fieldsOf(declaration).map(storedField),
-    pins: [...pins.items.map(storedPin), ...ofOtherProjects],
+    pins: [...pins, ...ofOtherProjects],
+    pinsVersion,
   };
   // New pins for an entry that is already approved do not end the user's choice to keep other entries.
   const kept = record.approvals.filter((old) => keepEarlier === true || (sameEntry && !isAbout(server, old)));

@@ -1,6 +1,6 @@
 import { isAbout, type Candidate } from '../approval/candidate';
 import { digestOfPins, type StoredPin } from '../approval/pins/pin';
-import type { DecisionRecord, RecordSettings } from '../approval/record';
+import { scriptSettingsOf, type DecisionRecord, type RecordSettings } from '../approval/record';
 import type { Store } from '../approval/store';
 import { groupBy } from '../base/collections';
 import { canonicalPath } from '../base/files';
@@ -68,10 +68,10 @@ function precedentIn(record: DecisionRecord, server: Server, machine: Machine): 
 
 /** Another record's settings, with the paths inside its project moved to this one. */
 function settingsFor(declaration: Declaration, record: DecisionRecord, machine: Machine): RecordSettings {
-  const { protection, holdScripts, subject } = record;
+  const { protection, subject } = record;
   const { folder, file } = declaration;
   if (!protection || folder === undefined || !isOfLikeFile(record, declaration, machine))
-    return { protection, holdScripts };
+    return { protection, ...scriptSettingsOf(record) };
   const paths = pathsOf(machine);
   const from = subject.project ?? paths.resolve(subject.file, paths.relative(file, folder));
   const moved = (path: string): string => {
@@ -82,7 +82,7 @@ function settingsFor(declaration: Declaration, record: DecisionRecord, machine: 
   };
   const { readPaths, writePaths } = protection;
   return {
-    holdScripts,
+    ...scriptSettingsOf(record),
     protection: { ...protection, readPaths: readPaths.map(moved), writePaths: writePaths.map(moved) },
   };
 }

@@ -1,6 +1,7 @@
 import type { Approvers } from '../approval/approvers/approvers';
 import { decide, hasExpired } from '../approval/decide';
-import { emptyRecord } from '../approval/record';
+import { consultedAmong } from '../approval/pins/pin';
+import { emptyRecord, scriptSettingsOf } from '../approval/record';
 import type { Store } from '../approval/store';
 import { exportText, readExport, type Export, type SharedDecision } from '../approval/team/export-file';
 import {
@@ -84,7 +85,7 @@ export async function applyImport(
     if (shared.decision === 'denied') await decisions.deny(server, { wholeServer: true });
     else {
       await decisions.adopt(server, localApproval(shared, source, server, machine), {
-        holdScripts: shared.holdScripts,
+        ...scriptSettingsOf(shared),
         protection: shared.protection && localProtection(shared.protection, server.declaration, machine),
       });
     }
@@ -98,8 +99,8 @@ function obstacleTo(server: Server, shared: SharedDecision, source: Export, { ma
   if (isOwnApproval && (status === 'approved' || shared.decision === 'denied')) return 'you approved it yourself';
   if (shared.decision === 'denied') return undefined;
   const approvals = [localApproval(shared, source, server, machine)];
-  const holdScripts = server.record?.holdScripts ?? shared.holdScripts;
-  const verdict = decide(server, { record: { ...emptyRecord(server.declaration), approvals, holdScripts } });
+  const settings = scriptSettingsOf(server.record, shared);
+  const verdict = decide(server, { record: { ...emptyRecord(server.declaration), approvals, ...settings } });
   return verdict.status === 'approved' ? undefined : 'it is not as it was exported';
 }
 
@@ -126,16 +127,15 @@ function sharedDecisionOf(server: Server, machine: Machine): SharedDecision | un
     ...subject,
     decision: 'approved',
     // As they were approved: a script may have changed since without holding the server.
-    pins: verdict.baseline.pins
-      .filter(({ file }) => pins.consulted.includes(file))
-      .map(({ kind, file, name, digest, restricts }) => ({
-        kind,
-        file: pathsOf(machine).basename(file),
-        name,
-        digest,
-        restricts,
-      })),
-    holdScripts: record?.holdScripts,
+    pins: consultedAmong(verdict.baseline.pins, pins).map(({ kind, file, name, digest, restricts }) => ({
+      kind,
+      file: pathsOf(machine).basename(file),
+      name,
+      digest,
+      restricts,
+    })),
+    pinsVersion: verdict.baseline.pinsVersion,
+    ...scriptSettingsOf(record),
     protection: record?.protection && portableProtection(record.protection, declaration, machine),
   };
 }

@@ -17,7 +17,7 @@ function likenessOf({ declaration, fingerprint, pins, verdict }: Server): string
   return JSON.stringify([
     [name, fingerprint, pins.digest],
     [isOfProject(declaration) && (folder ?? file), elsewhere],
-    [verdict.cause, verdict.baseline?.fingerprint, verdict.pinMoves.map(({ before }) => before?.digest)],
+    [verdict.cause, verdict.baseline?.fingerprint, verdict.pinMoves.map(({ before, held }) => [before?.digest, held])],
   ]);
 }
 

@@ -10,7 +10,7 @@ export function reviewText(review: Review): string {
   const serious = findings.filter(({ severity }) => isAtLeast(severity, 'medium'));
   return paragraphs(
     [command && `command: ${command.join(' ')}`, ...fields.map(({ label, value }) => `${label}: ${value}`)],
-    changes.length > 0 ? [since, ...changes.map(changeLine)] : [],
+    changes.length > 0 ? [since, ...changes.flatMap(changeLines)] : [],
     serious.map(({ severity, message }) => `${severity.toUpperCase()}: ${message}`),
     warning,
     [...declared, ...remarks, review.locking, consequence],
@@ -21,6 +21,16 @@ export function reviewText(review: Review): string {
 export function paragraphs(...all: (string | undefined | (string | undefined)[])[]): string {
   const texts = all.map((lines) => [lines].flat().filter(Boolean).join('\n'));
   return texts.filter(Boolean).join('\n\n');
+}
+
+/** The bar keeps a line of code from passing for a line of the review. */
+function changeLines(change: Change): string[] {
+  const { commits = [], diff = [] } = change;
+  return [
+    changeLine(change),
+    ...commits.map((commit) => `  ${commit}`),
+    ...diff.map(({ sign, text }) => `  │${sign} ${text}`),
+  ];
 }
 
 function changeLine({ label, before, after, note }: Change): string {

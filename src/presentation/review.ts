@@ -9,6 +9,8 @@ import { mask } from '../launch/secrets';
 import type { Server } from '../scan/server';
 import { findingsOf, type Group } from './groups';
 import { lockSentence } from './locking';
+import { scriptChangesOf } from './script-changes';
+import type { DiffLine } from './script-diff';
 import { findingView, sourceOf, type FileLabel, type FindingView, type ReviewedEntry } from './sources';
 
 /** All that the user must see before approving. The terminal, the dialog and the panel draw it. Its text is safe to show. */
@@ -39,6 +41,9 @@ export interface Change {
   readonly before?: string;
   readonly after?: string;
   readonly note?: string;
+  /** For a script: a sentence on each commit that brought the change, and its lines. */
+  readonly commits?: readonly string[];
+  readonly diff?: readonly DiffLine[];
 }
 
 interface ReviewOptions {
@@ -92,6 +97,7 @@ export function reuseOffer(
 function whatComesAlong(precedents: readonly Precedent[]): string {
   const parts = [
     precedents.some(({ settings }) => settings?.holdScripts) && 'the hold on changed scripts',
+    precedents.some(({ settings }) => settings?.trustRepository) && "the trust in the repository's code",
     precedents.some(({ settings }) => settings?.protection) && 'the protection, with its paths moved to this folder',
   ].filter(Boolean);
   return parts.length > 0 ? ` An approval here takes over ${parts.join(' and ')}.` : '';
@@ -123,14 +129,10 @@ function changesOf(server: Server, fields: readonly Field[], labelOf: FileLabel)
   const edits = baseline?.fields.length && !isAbout(server, baseline) ? diffFields(baseline.fields, fields) : [];
   return [
     ...edits.map(({ label, before, after }) => changeOf(label, before?.redacted, after?.shown)),
-    ...pinMoves.map(({ kind, name, before, after }) =>
-      kind === 'script'
-        ? {
-            label: labelOf((after ?? before)?.file ?? name),
-            note: after ? 'The content of this script changed.' : 'This script is gone.',
-          }
-        : changeOf(name, before?.redacted, after?.shown),
-    ),
+    ...pinMoves
+      .filter(({ kind }) => kind !== 'script')
+      .map(({ name, before, after }) => changeOf(name, before?.redacted, after?.shown)),
+    ...scriptChangesOf(server, labelOf),
   ];
 }
 

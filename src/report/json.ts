@@ -1,5 +1,7 @@
+import type { PinMove } from '../approval/pins/moves';
 import type { Finding } from '../audit/finding';
 import { redactText } from '../launch/secrets';
+import { scriptMovesOf } from '../presentation/scripts';
 import type { Server } from '../scan/server';
 import type { Snapshot } from '../scan/snapshot';
 import { asciiJson } from './text-safety';
@@ -17,6 +19,7 @@ export function jsonReport({ servers, findings, problems, discovery }: Snapshot)
 
 function serverJson(server: Server): object {
   const { declaration, fingerprint, pins, verdict, findings, dismissed } = server;
+  const scripts = scriptMovesOf(server);
   const { id, name, clients, scope, file, line, project, launch } = declaration;
   return {
     id,
@@ -31,6 +34,7 @@ function serverJson(server: Server): object {
     pins: pins.digest,
     status: verdict.status,
     lock: verdict.status === 'approved' ? lockJson(server) : undefined,
+    changedScripts: scripts.length === 0 ? undefined : scripts.map(scriptJson),
     findings: findings.map(findingJson),
     dismissed:
       dismissed.length === 0 ? undefined : dismissed.map((one) => ({ ...findingJson(one), reason: one.reason })),
@@ -41,6 +45,15 @@ function lockJson({ locking }: Server): object | undefined {
   if (!locking) return undefined;
   const { state, lock, uncovered } = locking;
   return { state, version: lock?.current.version, newer: lock?.newer?.version, notLockedIn: uncovered };
+}
+
+function scriptJson({ file, held, provenance }: PinMove): object {
+  return {
+    file,
+    held,
+    from: provenance?.from ?? 'unknown',
+    commits: provenance?.commits.map(({ hash }) => hash) ?? [],
+  };
 }
 
 function findingJson({ rule, severity, message, line }: Finding): object {

@@ -5,6 +5,7 @@ import { clientLabels } from '../clients';
 import type { ConfigFile } from '../config/model';
 import { shown } from '../launch/secrets';
 import { lockTags } from '../presentation/locking';
+import { scriptNoteOf } from '../presentation/scripts';
 import { needsDecision, type Server } from '../scan/server';
 import type { Snapshot } from '../scan/snapshot';
 import { Excerpts, type Excerpt } from './excerpt';
@@ -85,11 +86,8 @@ class TextReport {
   }
 
   private addServer(server: Server): void {
-    const {
-      declaration,
-      verdict: { status, reason },
-      dismissed,
-    } = server;
+    const { declaration, verdict, dismissed } = server;
+    const { status, reason } = verdict;
     const { id, name, launch, clients } = declaration;
     const tags = status === 'approved' ? lockTags([server.locking]) : [];
     const details = this.paint('dim', [launch.transport, clientLabels(clients), ...tags, `id ${id}`].join(' · '));
@@ -99,6 +97,8 @@ class TextReport {
       `    ${shownLaunch(launch)}`,
     );
     if (status === 'changed' || status === 'invalid') this.lines.push(`    Held, because ${shown(reason)}.`);
+    const note = scriptNoteOf(server);
+    if (note !== undefined) this.lines.push(`    ${note}`);
     for (const { rule, reason } of dismissed)
       this.lines.push(this.paint('dim', `    dismissed ${rule}: ${visible(reason)}`));
   }

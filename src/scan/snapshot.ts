@@ -1,7 +1,9 @@
-import { decideWithRecord, verdictOf } from '../approval/decide';
+import { verdictOf } from '../approval/decide';
 import { asDeparture } from '../approval/departure';
 import { fingerprintOf } from '../approval/fingerprint';
 import { noPins, pinsOf } from '../approval/pins';
+import { decideWithGit } from '../approval/provenance';
+import { withLaterPins } from '../approval/provenance/upgrade';
 import type { Store, Stored } from '../approval/store';
 import { auditFiles, auditServer } from '../audit/audit';
 import type { Finding } from '../audit/finding';
@@ -115,11 +117,12 @@ export class Snapshot {
     try {
       const pins = declaration.fault === undefined ? pinsOf(declaration, this.places) : noPins;
       const candidate = { declaration, fingerprint, equivalents, pins };
-      const { verdict: own, record } = decideWithRecord(candidate, stored);
+      const decided = decideWithGit(candidate, withLaterPins(stored, candidate, this.store, this.places), this.places);
+      const own = decided.verdict;
       const verdict = declaration.departsFrom ? asDeparture(own, this.assess(declaration.departsFrom).verdict) : own;
       const flaw = stored.fault ?? stored.refusal;
       const problem = stored.problem ?? (flaw === undefined ? undefined : this.storeProblem(declaration, flaw));
-      return { ...candidate, verdict, record, problem, request };
+      return { ...decided, verdict, problem, request };
     } catch (error) {
       // Our own error holds the server too, and no other.
       const problem =

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import type { Card } from '../../src/editor/panel/views';
 import type { Change } from '../../src/presentation/review';
-import { LinkButton } from '../controls';
+import type { DiffLine } from '../../src/presentation/script-diff';
+import { Icon, LinkButton } from '../controls';
 import { send } from '../host';
 import { clientsOf, Dated, FileLink, Text } from '../parts';
 import './card.css';
@@ -62,7 +63,7 @@ export function Changes({ card: { changes, since } }: { card: Card }): VNode | n
   );
 }
 
-function ChangedField({ change: { label, before, after, note } }: { change: Change }): VNode {
+function ChangedField({ change: { label, before, after, note, commits, diff } }: { change: Change }): VNode {
   const sides = before && after ? highlight(before, after) : undefined;
   return (
     <li class="change">
@@ -72,7 +73,29 @@ function ChangedField({ change: { label, before, after, note } }: { change: Chan
       {before && <Side segments={sides?.before ?? [{ text: before, kind: 'same' }]} side="before" />}
       {after && <Side segments={sides?.after ?? [{ text: after, kind: 'same' }]} side="after" />}
       {note && <p class="change-note">{note}</p>}
+      {commits?.map((commit) => (
+        <p class="change-note with-icon muted">
+          <Icon name="git-commit" />
+          <Dated text={commit} />
+        </p>
+      ))}
+      {diff?.map((line) => (
+        <CodeLine line={line} />
+      ))}
     </li>
+  );
+}
+
+function CodeLine({ line: { sign, text } }: { line: DiffLine }): VNode {
+  if (sign === '@') return <p class="change-label muted">{text}</p>;
+  if (sign !== ' ') return <Side segments={[{ text, kind: 'same' }]} side={sign === '+' ? 'after' : 'before'} />;
+  return (
+    <p class="side side-context">
+      <span>{'\u00a0'}</span>
+      <span class="side-text">
+        <Text text={text} />
+      </span>
+    </p>
   );
 }
 

@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
-import type { ServerPage } from '../../src/editor/panel/views';
+import { counted } from '../../src/base/visible';
+import type { ScriptHold } from '../../src/decisions/decisions';
+import type { ServerPage, ServerSettings } from '../../src/editor/panel/views';
 import { Button, Checkbox } from '../controls';
 import { go, send } from '../host';
 import { ProtectionSection } from '../protection';
@@ -14,11 +16,7 @@ export function Settings({ page: { card, settings, opensAtSettings } }: { page: 
         <h2>Settings</h2>
       </summary>
       <div class="stack">
-        {scripts && (
-          <Checkbox checked={scripts.held} onChange={(on) => send({ type: 'holdScripts', version, on })}>
-            Hold for review when {scripts.names.join(' or ')} changes
-          </Checkbox>
-        )}
+        {scripts && <Scripts scripts={scripts} version={version} />}
         {sources.length > 1 && (
           <label class="field">
             For the entry in
@@ -52,5 +50,36 @@ export function Settings({ page: { card, settings, opensAtSettings } }: { page: 
         )}
       </div>
     </details>
+  );
+}
+
+function Scripts({
+  scripts: { names, hold },
+  version,
+}: {
+  scripts: NonNullable<ServerSettings['scripts']>;
+  version: string;
+}): VNode {
+  const [first, ...others] = names;
+  const toggle = (changes: ScriptHold) => (on: boolean) =>
+    send({ type: 'holdScripts', version, changes: on ? changes : 'pulled' });
+  const effects: Record<ScriptHold, string> = {
+    all: 'Your own edits ask too.',
+    pulled: 'A pull that changes its code asks first. Your own edits and commits do not.',
+    none: 'Whatever a pull brings runs without asking.',
+  };
+  return (
+    <>
+      <Checkbox checked={hold === 'none'} onChange={toggle('none')}>
+        Trust this repository's code
+      </Checkbox>
+      <Checkbox checked={hold === 'all'} onChange={toggle('all')}>
+        Hold for review when {first}
+        {others.length > 0 &&
+          ` or ${others.length === 1 ? others.join() : `one of ${counted(others.length, 'other file')}`}`}{' '}
+        changes
+      </Checkbox>
+      <p class="muted small">{effects[hold]}</p>
+    </>
   );
 }

@@ -1,21 +1,29 @@
-import type { Pin, PinKind, Pins, StoredPin } from './pin';
+import type { Provenance } from '../provenance/model';
+import { consultedAmong, type Pin, type PinKind, type Pins, type StoredPin } from './pin';
 
 export interface PinMove {
   readonly kind: PinKind;
   readonly name: string;
+  readonly file: string;
   readonly before?: StoredPin;
   readonly after?: Pin;
   /** Whether the move holds the server for review. */
   readonly held: boolean;
+  /** For a script, where its change came from. */
+  readonly provenance?: Provenance;
 }
 
-export function movesOf(approvedPins: readonly StoredPin[], pins: Pins, holdScripts: boolean): PinMove[] {
-  const approved = approvedPins.filter(({ file }) => pins.consulted.includes(file));
+export function movesOf(
+  approvedPins: readonly StoredPin[],
+  pins: Pins,
+  judgeScript: (file: string) => Pick<PinMove, 'held' | 'provenance'>,
+): PinMove[] {
+  const approved = consultedAmong(approvedPins, pins);
   const wasSandboxed = approved.some(({ kind }) => kind === 'client-sandbox');
-  const move = (pin: StoredPin, before?: StoredPin, after?: Pin): PinMove => {
+  const move = ({ kind, name, file }: StoredPin, before?: StoredPin, after?: Pin): PinMove => {
     const widens = after ? !after.restricts : before?.restricts === true;
-    const held = pin.kind === 'script' ? holdScripts : pin.kind !== 'client-sandbox' || (wasSandboxed && widens);
-    return { kind: pin.kind, name: pin.name, before, after, held };
+    const held = kind !== 'client-sandbox' || (wasSandboxed && widens);
+    return { kind, name, file, before, after, ...(kind === 'script' ? judgeScript(file) : { held }) };
   };
 
   const gone = new Map(without(approved, pins.items).map((pin) => [placeOf(pin), pin]));

@@ -30,9 +30,10 @@ const settingsFiles: readonly SettingsFile[] = [
 
 const managers = new RegExp(settingsFiles.map(({ programs }) => programs.source).join('|'));
 
-export const packageRegistry: ProgramPinFinder = ({ name, argv }, declaration, places) => {
+export const packageRegistry: ProgramPinFinder = (program, declaration, places) => {
+  const { name } = program;
   if (!managers.test(name)) return [];
-  const folders = workingFolders(declaration, places, argv);
+  const folders = workingFolders(declaration, places, program);
   return places.once(`settings of ${name} in ${folders.join('\0')}`, () =>
     settingsFiles
       .filter((settings) => settings.programs.test(name))

@@ -1,26 +1,28 @@
+import { hash } from 'node:crypto';
+import { digest } from '../../base/digest';
 import { statOf, UnreadableFile } from '../../base/files';
 import type { Places } from '../../config/places';
-import type { Program } from '../../launch/unwrap';
-import type { PinValue, ProgramPinFinder } from './pin';
-import { pathsMeantBy, workingFolders } from './working-folders';
+import type { PinValue, ProgramPinFinder, StartedProgram, StoredPin } from './pin';
+import { pathsMeantFrom, workingFolders } from './working-folders';
 
 const interpreters = /^(node|bun|deno|tsx|ts-node|py|python[\d.]*|ruby|perl|php|(ba|z|da)?sh)$/;
 const scriptName = /\.([cm]?[jt]sx?|py|rb|pl|php|(ba|z)?sh|ps1|cmd|bat|jar|dll|go|lua|exs)$/i;
 
-/** The content of each file of the workspace that the command runs. What those files load in turn is not followed. */
+/** The key of the pin that stands for all of a repository's code, where imports go past a limit. */
+export const allCodeKey = 'all code';
+
+/** The content of each file of the workspace that the command runs. */
 export const script: ProgramPinFinder = (program, declaration, places) => {
   const named = scriptsNamedBy(program);
   if (named.length === 0) return [];
-  const folders = workingFolders(declaration, places, program.argv);
-  const files = named.flatMap((path) =>
-    (folders.length > 0 ? folders : [undefined]).flatMap((base) => pathsMeantBy(path, declaration, places, base)),
-  );
+  const folders = workingFolders(declaration, places, program);
+  const files = named.flatMap((path) => pathsMeantFrom(folders, path, declaration, places));
   return [...new Set(files)]
     .filter((file) => places.isInRepository(file))
     .map((file) => ({ kind: 'script', file, values: contentOf(file, places) }));
 };
 
-function scriptsNamedBy({ name, argv }: Program): string[] {
+function scriptsNamedBy({ name, argv }: StartedProgram): string[] {
   const isInterpreter = interpreters.test(name);
   if (!isInterpreter && argv[0] === name && !argv.some((word) => scriptName.test(word))) return [];
   // An interpreter's first operand needs no extension, as in `php artisan`.
@@ -41,10 +43,18 @@ export function contentOf(file: string, places: Places, loadsCode = false): PinV
   return value === undefined ? [] : [{ key: 'content', value, loadsCode }];
 }
 
+export function isContentOf(pin: StoredPin, content: Buffer): boolean {
+  return pin.digest === digest(['content', `SHA-256 ${hash('sha256', content)}`]);
+}
+
+export function isAllCode(pin: Pick<StoredPin, 'name'> | undefined): boolean {
+  return pin?.name.startsWith(`${allCodeKey} in `) === true;
+}
+
 function summaryOf(file: string, { reader }: Places): string | undefined {
   try {
-    const digest = reader.digest(file);
-    return digest && `SHA-256 ${digest}`;
+    const sum = reader.digest(file);
+    return sum && `SHA-256 ${sum}`;
   } catch (error) {
     if (!(error instanceof UnreadableFile)) throw error;
     // The word may not have been a path at all, or a folder's.

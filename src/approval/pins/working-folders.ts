@@ -4,6 +4,7 @@ import type { Places } from '../../config/places';
 import { foldersOf } from '../../config/workspace';
 import type { Dialect } from '../../launch/dialect';
 import { Resolver } from '../../launch/resolver';
+import type { StartedProgram } from './pin';
 
 /** A pin must cover what any client could make of a path. */
 const dialect: Dialect = { syntaxes: ['editor', 'env', 'config', 'plugin', 'braced', 'bare'], expandsHome: true };
@@ -20,25 +21,42 @@ export function pathsMeantBy(path: string, declaration: Declaration, places: Pla
   });
 }
 
+/** Like `pathsMeantBy`, for a program that may work in any of `folders`. */
+export function pathsMeantFrom(
+  folders: readonly string[],
+  path: string,
+  declaration: Declaration,
+  places: Places,
+): string[] {
+  return (folders.length > 0 ? folders : [undefined]).flatMap((base) => pathsMeantBy(path, declaration, places, base));
+}
+
 /**
  * Where a program may work: the open folder, which always counts because some clients ignore `cwd`; the entry's `cwd`;
  * and any folder that `argv` selects.
  */
-export function workingFolders(declaration: Declaration, places: Places, argv: readonly string[]): readonly string[] {
-  const { clients, launch } = declaration;
-  const ignoresProject = clients.length > 0 && clients.every((id) => clientWithId(id)?.ignoresProject);
-  let folders = ignoresProject ? [] : foldersOf(declaration, places);
-  if (launch.cwd !== undefined) folders = [...new Set([...folders, ...pathsMeantBy(launch.cwd, declaration, places)])];
+export function workingFolders(
+  declaration: Declaration,
+  places: Places,
+  { argv, from }: Omit<StartedProgram, 'name'>,
+): readonly string[] {
+  const folders = from === undefined ? startingFolders(declaration, places) : [from];
   if (!argv.some((word) => folderOption.test(word))) return folders;
   const chosen = argv.flatMap((word, index) => {
     const option = folderOption.exec(word);
     const path = option && (option[1] ?? argv[index + 1]);
-    if (!path) return [];
-    return (folders.length > 0 ? folders : [undefined]).flatMap((base) =>
-      pathsMeantBy(path, declaration, places, base),
-    );
+    return path ? pathsMeantFrom(folders, path, declaration, places) : [];
   });
   return [...new Set([...folders, ...chosen])];
+}
+
+function startingFolders(declaration: Declaration, places: Places): readonly string[] {
+  const { clients, launch } = declaration;
+  const ignoresProject = clients.length > 0 && clients.every((id) => clientWithId(id)?.ignoresProject);
+  const folders = ignoresProject ? [] : foldersOf(declaration, places);
+  return launch.cwd === undefined
+    ? folders
+    : [...new Set([...folders, ...pathsMeantBy(launch.cwd, declaration, places)])];
 }
 
 /**

@@ -2,11 +2,11 @@ import * as z from 'zod/mini';
 import { groupBy } from '../../base/collections';
 import { megabyte, UnreadableFile } from '../../base/files';
 import { isObject } from '../../base/json';
-import { listOf, optionalFlag, optionalText, stored, text } from '../../base/schema';
+import { listOf, optionalText, stored, text } from '../../base/schema';
 import type { Reader } from '../../config/reader';
 import { isIntact, shortCode, type Signed, type Signer } from '../approvers/keys';
 import { protectionSchema } from '../protection';
-import { pinShape } from '../record';
+import { pinShape, scriptSettingsShape } from '../record';
 
 const format = 'mcp-latch approvals';
 const formatVersion = 1;
@@ -22,7 +22,8 @@ const sharedDecision = stored({
   fingerprint: text,
   /** Each `file` is a bare file name. */
   pins: listOf(stored(pinShape)),
-  holdScripts: optionalFlag,
+  pinsVersion: z.optional(z.number()),
+  ...scriptSettingsShape,
   protection: z.optional(protectionSchema),
 });
 const contentSchema = stored({ exportedAt: text, expiresAt: optionalText, servers: listOf(sharedDecision) });

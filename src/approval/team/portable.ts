@@ -40,13 +40,18 @@ export function localApproval(
     by: source.approver,
     isShared: true,
     fields: isAbout(candidate, shared) ? fieldsOf(declaration).map(storedField) : [],
+    pinsVersion: shared.pinsVersion,
     pins: shared.pins.flatMap((pin) => {
       const same = pins.items.filter(
         ({ kind, name, digest }) => kind === pin.kind && name === pin.name && digest === pin.digest,
       );
       if (same.length > 0) return same.map(storedPin);
       // A pin that is not found here must count as moved, which it does only in a file that was consulted.
-      const file = pins.consulted.find((path) => paths.basename(path) === pin.file) ?? pins.consulted[0] ?? '';
+      const changed = pins.items.find(
+        ({ name, digest }) => name === pin.name && !shared.pins.some((other) => other.digest === digest),
+      );
+      const file =
+        changed?.file ?? pins.consulted.find((path) => paths.basename(path) === pin.file) ?? pins.consulted[0] ?? '';
       return { ...pin, file, redacted: 'the exported value' };
     }),
   };

@@ -3,7 +3,7 @@ import { pathsOf, type Machine } from '../../base/machine';
 import { isOfProject, type Declaration } from '../../config/model';
 import type { Reader } from '../../config/reader';
 import type { Candidate } from '../candidate';
-import { emptyRecord, type DecisionRecord } from '../record';
+import { emptyRecord, scriptSettingsOf, type DecisionRecord } from '../record';
 import { denialFor, type Denials } from './denials';
 import { readExport, type Export } from './export-file';
 import { checkOwnership, readFleetFile, type FleetLocation } from './fleet-file';
@@ -45,7 +45,7 @@ export class Team {
         record = {
           ...before,
           approvals: [...before.approvals, localApproval(shared, source, candidate, this.machine)],
-          holdScripts: before.holdScripts ?? shared.holdScripts,
+          ...scriptSettingsOf(before, shared),
           protection:
             before.protection ?? (shared.protection && localProtection(shared.protection, declaration, this.machine)),
         };

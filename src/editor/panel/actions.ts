@@ -55,12 +55,8 @@ export async function actOnServers(message: ServerMessage, latch: Latch, present
           if (likenessOfFinding(finding) === likeness) await decisions.dismiss(server, finding, message.reason);
       });
     }
-    case 'holdScripts': {
-      const detail = `${message.on ? 'held' : 'not held'} when a script changes`;
-      return decideEach((decisions, server) =>
-        decisions.configure(server, () => ({ holdScripts: message.on }), detail),
-      );
-    }
+    case 'holdScripts':
+      return decideEach((decisions, server) => decisions.holdScriptsFor(server, message.changes));
     case 'copy': {
       const [{ declaration }] = groups[0] ?? outdated();
       await vscode.env.clipboard.writeText(copyableCommand(declaration.launch, latch.machine.platform));

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { isAbout } from '../../approval/candidate';
-import { dayOf, visible } from '../../base/visible';
-import { redactText } from '../../launch/secrets';
+import { commitSentence } from '../../presentation/scripts';
 import { originOf, type Origin } from '../../scan/origin';
 import { versionKey, type Server } from '../../scan/server';
 import type { Latch } from '../latch';
@@ -37,7 +36,5 @@ export class CommitLookup {
 }
 
 function sentenceOn(origin: Origin): string {
-  if (origin === 'uncommitted') return 'This version is not committed.';
-  const { hash, author, time, subject } = origin;
-  return visible(redactText(`Commit ${hash.slice(0, 7)} by ${author} on ${dayOf(time)}: ${subject}`));
+  return origin === 'uncommitted' ? 'This version is not committed.' : commitSentence(origin);
 }

@@ -27,7 +27,7 @@ const serverMessage = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('approve'), version: text, keepBoth: z.boolean() }),
   z.strictObject({ type: z.literal('deny'), version: text, scope: z.enum(['change', 'server']) }),
   z.strictObject({ type: z.enum(['reset', 'copy']), version: text }),
-  z.strictObject({ type: z.literal('holdScripts'), version: text, on: z.boolean() }),
+  z.strictObject({ type: z.literal('holdScripts'), version: text, changes: z.enum(['all', 'pulled', 'none']) }),
   z.strictObject({ type: z.literal('dismiss'), version: text, rule: text, place: text, reason: text }),
   z.strictObject({ type: z.literal('serverAction'), version: text, id: text, action: text }),
   z.strictObject({ type: z.literal('lock'), version: text, id: text, message: lockMessage }),

@@ -1,7 +1,9 @@
 import { readHistory } from '../../approval/history';
 import { dayOf, visible } from '../../base/visible';
+import type { ScriptHold } from '../../decisions/decisions';
 import { redactText } from '../../launch/secrets';
 import { findingsOf, type Group } from '../../presentation/groups';
+import { scriptNoteOf } from '../../presentation/scripts';
 import { findingView } from '../../presentation/sources';
 import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
@@ -25,7 +27,7 @@ export async function serverPage(
   return {
     kind: 'server',
     card: presenter.cardOf(group),
-    summary: summaryOf(server),
+    summary: [summaryOf(server), scriptNoteOf(server)].filter(Boolean).join(' '),
     fingerprint: server.fingerprint,
     commit,
     dismissed: findingsOf(group, ({ dismissed }) => dismissed).map((finding) => ({
@@ -64,6 +66,12 @@ function historyOf(group: Group, latch: Latch): ServerPage['history'] {
   }
 }
 
+/** Where the members differ, the laxest is the truth. */
+function scriptHoldOf(group: Group): ScriptHold {
+  if (group.some(({ record }) => record?.trustRepository && !record.holdScripts)) return 'none';
+  return group.every(({ record }) => record?.holdScripts) ? 'all' : 'pulled';
+}
+
 async function settingsOf(
   server: Server,
   group: Group,
@@ -74,7 +82,7 @@ async function settingsOf(
   const names = server.pins.items.filter(({ kind }) => kind === 'script').map(({ file }) => labelOf(file));
   return {
     id,
-    scripts: names.length > 0 ? { names, held: group.every(({ record }) => record?.holdScripts) } : undefined,
+    scripts: names.length > 0 ? { names, hold: scriptHoldOf(group) } : undefined,
     actions: contributions.serverActions?.(server) ?? [],
     lock: lockViewOf(server),
     protection: await contributions.protection?.data(server),

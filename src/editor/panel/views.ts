@@ -2,6 +2,7 @@
 import type { HistoryEvent } from '../../approval/history';
 import type { Release } from '../../approval/locks';
 import type { UpdateView } from '../../presentation/locking';
+import type { ScriptHold } from '../../decisions/decisions';
 import type { Review } from '../../presentation/review';
 import type { FindingView, Location } from '../../presentation/sources';
 import type { ProtectionView } from '../protection/view';
@@ -88,7 +89,7 @@ export interface ServerPage {
 /** Those of one source, except for `scripts`. */
 export interface ServerSettings {
   readonly id: string;
-  readonly scripts?: { readonly names: readonly string[]; readonly held: boolean };
+  readonly scripts?: { readonly names: readonly string[]; readonly hold: ScriptHold };
   readonly actions: readonly Action[];
   readonly lock?: LockView;
   readonly protection?: ProtectionView;

@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { CommandLineIdentity } from '../../../src/approval/approvers/identity';
 import { Decisions } from '../../../src/decisions/decisions';
 import { EnvText } from '../../../src/config/formats/env';
 import { Store } from '../../../src/approval/store';
 import { Scanner } from '../../../src/scan/scanner';
+import { readRecord, writeRecord } from '../../support/records';
 import { Scratch } from '../../support/scratch';
+import { itOnPosix } from '../discovery/look';
 
 type Files = Record<string, unknown>;
 
@@ -262,6 +265,208 @@ describe('the pin on a workspace script', () => {
     truncateSync(project.path('server'), 65 << 20);
     assert.equal(project.status(), 'new');
     assert.match(project.server().pins.items[0].shown, /limit of 64 MB, changed \d{4}/);
+  });
+});
+
+const line = (text: string) => {
+  const [command, ...args] = text.split(' ');
+  return vscode({ command, args });
+};
+
+describe('what a command reaches', () => {
+  const heldBy = (project: Project) =>
+    project.server().verdict.pinMoves.flatMap(({ held, name }) => (held ? name : []));
+  const envFiles = {
+    '.env': [
+      'node --env-file=.env s.js',
+      'bun run s.ts',
+      'deno run --env-file s.ts',
+      'node -r dotenv/config s.js',
+      'dotenv -- node s.js',
+      'npx env-cmd node s.js',
+      'pipenv run python s.py',
+    ],
+    '.env.local': ['bunx pkg', 'dotenv -c test -- node s.js'],
+    vars: [
+      'node --env-file vars s.js',
+      'node --env-file-if-exists=vars s.js',
+      'npx tsx --env-file=vars s.ts',
+      'deno run --env=vars s.ts',
+      'uv run --env-file vars s.py',
+      'npx dotenv-cli@8 -e vars -- node s.js',
+      'dotenvx run -f vars -- node s.js',
+      'env-cmd -f vars node s.js',
+      'docker run --env-file vars image',
+      'op run --env-file=vars -- node s.js',
+      'cmd /c node --env-file=vars s.js',
+    ],
+    'sub/vars': ['uv --directory sub run --env-file vars s.py'],
+  };
+  for (const [file, commands] of Object.entries(envFiles)) {
+    for (const command of commands) {
+      it(`includes the loaders in ${file} for ${command}`, async () => {
+        const project = await new Project().save({ ...line(command), [file]: `API_TOKEN=${secret}` }).approved();
+        assert.equal(project.save({ [file]: `API_TOKEN=${rotated}` }).status(), 'approved');
+        assert.match(heldBy(project.save({ [file]: 'NODE_OPTIONS=-r x' })).join(), /^NODE_OPTIONS in /);
+      });
+    }
+  }
+
+  it('includes an env file that a shell reads, one in JSON, and all of one that is not UTF-8', async () => {
+    const shell = vscode({ command: 'bash', args: ['-c', 'cd sub && . ./vars && env-cmd node s.js'] });
+    const project = await new Project().save(shell).approved();
+    project.save({ 'sub/vars': 'PATH=x', 'sub/.env-cmdrc': { dev: { LD_PRELOAD: 'x' } }, '.env': Buffer.from([255]) });
+    assert.deepEqual(heldBy(project).sort(), ['LD_PRELOAD in .env-cmdrc', 'PATH in vars', 'content in .env']);
+  });
+
+  const monorepo = (scripts: object, other = 'a') => ({
+    'package.json': { workspaces: ['packages/*'], scripts: { outer: 'pnpm -F s mcp', all: 'run-s out*' } },
+    'packages/dir/package.json': { name: '@acme/s', scripts: { mcp: 'node --run inner', inner: 'a', ...scripts } },
+    'packages/other/package.json': { name: 'other', scripts: { mcp: other } },
+  });
+  const selecting = [
+    'pnpm --filter s run mcp',
+    'pnpm --filter=@acme/s mcp',
+    'pnpm -C packages/dir mcp',
+    'npm -w @acme/s run mcp',
+    'npm run mcp --prefix packages/dir',
+    'yarn workspace @acme/s mcp',
+    'bun run --filter @acme/s mcp',
+    'npx pnpm@9 --dir packages/dir mcp',
+    'npm run outer',
+    'node --run all',
+  ];
+  for (const command of [...selecting, 'pnpm -r mcp', 'pnpm --filter ./packages/* mcp', 'npx turbo run mcp']) {
+    it(`includes the scripts, hooks, env files and code behind ${command}`, async () => {
+      const inner = 'node --env-file=vars main.js';
+      const project = new Project().save({ ...line(command), ...monorepo({ inner }), 'packages/dir/main.js': '' });
+      await project.approved();
+      assert(project.server().pins.items.some(({ file }) => file === project.path('packages/dir/main.js')));
+      assert.equal(
+        project.save(monorepo({ inner }, 'b')).status(),
+        selecting.includes(command) ? 'approved' : 'changed',
+      );
+      project.save({ ...monorepo({ inner, premcp: 'b' }), 'packages/dir/vars': 'PATH=x' });
+      assert.deepEqual(heldBy(project).sort(), ['PATH in vars', 'script "premcp" in package.json']);
+    });
+  }
+
+  it('includes a Deno task and those that it depends on', async () => {
+    const tasks = (build: string) => ({ 'deno.json': { tasks: { mcp: { dependencies: ['build'] }, build } } });
+    const project = await new Project().save({ ...line('deno task mcp'), ...tasks('a') }).approved();
+    assert.deepEqual(heldBy(project.save(tasks('b'))), ['script "build" in deno.json']);
+  });
+
+  it('is taken as it is under an approval that is older than these pins, and held from then on', async () => {
+    const files = { ...line('npm run mcp'), ...scripts({ mcp: 'node --env-file=.env s.js' }), '.env': 'PATH=a' };
+    const project = await new Project().save(files).approved();
+    const { content } = readRecord(project, 'a');
+    const pins = content.approvals[0].pins.filter(({ kind }) => kind !== 'env-file');
+    const approvals = [{ ...content.approvals[0], pinsVersion: undefined, pins }];
+    const signer = await new CommandLineIdentity(project.machine).signer();
+    writeRecord(project, 'a', signer.sign('record', JSON.parse(JSON.stringify({ ...content, approvals }))));
+    assert.equal(project.save({ '.env': 'PATH=b' }).status(), 'approved');
+    assert.deepEqual(heldBy(project.save({ '.env': 'PATH=c' })), ['PATH in .env']);
+  });
+});
+
+describe('the imports of a workspace script', () => {
+  const pinnedIn = (project: Project) =>
+    project
+      .server()
+      .pins.items.filter(({ kind }) => kind === 'script')
+      .map(({ file }) => relative(project.project, file).replaceAll('\\', '/'))
+      .sort();
+  /** The command, the files that it loads, and others. */
+  const cases: [string, string, Files, Files?][] = [
+    [
+      'every form of JavaScript import, in a circle too',
+      'node s.js',
+      {
+        's.js': `import a from "./a.js"; export * from './b'\nimport(/* lazy */ \`./c.mjs\`); require ( './d' )\nnew URL('./w.js', x)`,
+        'a.js': "import './s.js'; import 'dep'; import 'node:fs'; import '../outside.js'",
+        'b/index.js': '',
+        'c.mjs': '',
+        'd.json': '',
+        'w.js': '',
+      },
+      { 'node_modules/dep/index.js': '', '../outside.js': '', 'fs.js': '', 'b/other.js': '' },
+    ],
+    [
+      'TypeScript sources and aliases',
+      'npx tsx src/s.ts',
+      {
+        'src/s.ts': "import './a.js'; import '@/b'; import '#c'; import './user.service'",
+        'src/a.ts': '',
+        'src/b.tsx': '',
+        'src/c.ts': '',
+        'src/user.service.ts': '',
+      },
+      {
+        'tsconfig.json': '{ "extends": "./base" } // comment',
+        'base.json': { compilerOptions: { paths: { '@/*': ['./src/*'] } } },
+        'package.json': { imports: { '#c': { node: './src/c.js' } } },
+      },
+    ],
+    [
+      'a folder’s main file',
+      'node -r ./hook .',
+      { 'lib/main.js': '', 'hook.js': '' },
+      { 'package.json': { main: 'lib/main' } },
+    ],
+    ['a script with no extension', './bin/s', { 'bin/s': "#!/usr/bin/env node\nrequire('../a')", 'a.js': '' }],
+    [
+      'every form of Python import',
+      'python tools/s.py',
+      {
+        'tools/s.py': 'import json, a as x\r\nfrom pkg import (\n  b,  # (one)\n  c as d,\n)\nif x: import_module("e")',
+        'tools/json.py': '',
+        'tools/a.py': '',
+        'tools/e.py': '',
+        'pkg/__init__.py': '',
+        'pkg/b.py': 'from . import f\nfrom .sub.g import *',
+        'pkg/c.py': '',
+        'pkg/f.py': '',
+        'pkg/sub/g.py': 'from ..h import x',
+        'pkg/h.py': '',
+      },
+      { 'pkg/d.py': '', 'tools/x.py': '' },
+    ],
+    ['a Python package', 'uv run python -m pkg', { 'src/pkg/__init__.py': '', 'src/pkg/__main__.py': '' }],
+    [
+      'a command of a Python project',
+      'uv run serve',
+      { 'src/pkg/cli.py': '' },
+      { 'pyproject.toml': '[project.scripts]\nserve = "pkg.cli:main"' },
+    ],
+  ];
+  for (const [title, command, loaded, others] of cases) {
+    it(`include ${title}`, () => {
+      assert.deepEqual(
+        pinnedIn(new Project().save({ ...line(command), ...loaded, ...others })),
+        Object.keys(loaded).sort(),
+      );
+    });
+  }
+
+  itOnPosix('include a package of the workspace that is linked into node_modules', () => {
+    const project = new Project().save({
+      ...line('node s.js'),
+      's.js': "import 'shared/x'",
+      'node_modules/.keep': '',
+      'packages/shared/package.json': { exports: { './*': { import: './lib/*.js' } } },
+      'packages/shared/lib/x.js': '',
+    });
+    symlinkSync('../packages/shared', project.path('node_modules/shared'));
+    assert.deepEqual(pinnedIn(project), ['packages/shared/lib/x.js', 's.js']);
+  });
+
+  it('are searched in time in a hostile file', () => {
+    const hostile = ['import ', 'import (', ' ', 'from a', '#', '"./', 'import/*', ';\t'].map((text) =>
+      text.repeat(50_000),
+    );
+    for (const file of ['s.js', 's.py'])
+      assert.deepEqual(pinnedIn(new Project().save({ ...line(`x ${file}`), [file]: hostile.join('\n') })), [file]);
   });
 });
 
