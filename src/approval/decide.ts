@@ -84,14 +84,14 @@ function verdictFrom(record: DecisionRecord, candidate: Candidate, own: Decision
 /** An approval is compared only with the pins that its version looked for, so that an upgrade asks nothing. */
 export function movesSince(approval: Approval, { pins, provenances }: Candidate, settings: ScriptSettings): PinMove[] {
   const { pinsVersion = 1, approvedAt } = approval;
-  const items = pins.items.filter(({ since = 1 }) => since <= pinsVersion);
-  return movesOf(approval.pins, { ...pins, items }, (file) => {
-    const provenance = provenances?.get(approvedAt)?.get(file);
-    return {
-      provenance,
-      held: settings.holdScripts === true || (pinsVersion > 1 && isUntrusted(provenance, settings)),
-    };
-  });
+  return movesOf(approval.pins, pins)
+    .filter(({ after }) => (after?.since ?? 1) <= pinsVersion)
+    .map((move) => {
+      if (move.kind !== 'script') return move;
+      const provenance = provenances?.get(approvedAt)?.get(move.file);
+      const held = settings.holdScripts === true || (pinsVersion > 1 && isUntrusted(provenance, settings));
+      return { ...move, provenance, held };
+    });
 }
 
 function isUntrusted(provenance: Provenance | undefined, { trustRepository }: ScriptSettings): boolean {

@@ -1,4 +1,5 @@
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
+import { promisify } from 'node:util';
 import { megabyte } from './files';
 import type { Machine } from './machine';
 import { programFile } from './programs';
@@ -17,6 +18,11 @@ interface GitOptions {
 export function askGit(folder: string, args: readonly string[], machine: Machine, input = ''): Buffer {
   const [file, argv, options] = gitCommand(folder, args, machine);
   return execFileSync(file, argv, { ...options, input, stdio: 'pipe' });
+}
+
+/** Like `askGit`, for an answer that nothing waits for. */
+export async function askGitLater(folder: string, args: readonly string[], machine: Machine): Promise<string> {
+  return (await promisify(execFile)(...gitCommand(folder, args, machine))).stdout;
 }
 
 /**

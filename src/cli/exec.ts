@@ -14,6 +14,7 @@ import { isPending, unsafeRelease, type Server } from '../scan/server';
 import { addExamples, collect, exitCodes, exiting, followsSeparator, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, printError, printProblems } from './output';
+import { scriptNotesOn } from './script-notes';
 import { reconcileAfterDecision } from './sync';
 import { hasTerminal, reviewOnTerminal } from './terminal-review';
 
@@ -105,6 +106,7 @@ async function start(invocation: Invocation, load: RunVerdicts, context: Context
     );
   }
   for (const server of load.blocked) printError(`mcp-latch: blocked ${describe(server, load)}.`);
+  for (const note of scriptNotesOn(load.approved)) printError(`mcp-latch: ${note}`);
   recordBlocks(load, context.store, 'exec');
   for (const server of load.approved) {
     const finding = unsafeRelease(server);

@@ -5,6 +5,7 @@ import { isPending } from '../scan/server';
 import { addExamples, exitCodes, exiting } from './command';
 import type { Context } from './context';
 import { print, printProblems } from './output';
+import { scriptNotesOn } from './script-notes';
 import { hasTerminal, reviewOnTerminal } from './terminal-review';
 
 export function define(command: Command, context: Context): void {
@@ -16,6 +17,7 @@ export function define(command: Command, context: Context): void {
       exiting(async (folder, values) => {
         const { servers, problems } = context.scan(folder);
         printProblems(problems);
+        scriptNotesOn(servers).forEach(print);
         const pending = servers.filter(
           (server) => isPending(server) || (values.denied && server.verdict.status === 'denied'),
         );

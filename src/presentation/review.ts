@@ -9,8 +9,7 @@ import { mask } from '../launch/secrets';
 import type { Server } from '../scan/server';
 import { findingsOf, type Group } from './groups';
 import { lockSentence } from './locking';
-import { scriptChangesOf } from './script-changes';
-import type { DiffLine } from './script-diff';
+import { scriptChangesOf, type ScriptChange } from './script-changes';
 import { findingView, sourceOf, type FileLabel, type FindingView, type ReviewedEntry } from './sources';
 
 /** All that the user must see before approving. The terminal, the dialog and the panel draw it. Its text is safe to show. */
@@ -36,14 +35,10 @@ export interface Review {
 
 export type DenialScope = 'change' | 'server';
 
-export interface Change {
-  readonly label: string;
+/** A field has values, where a script has commits and a diff. */
+export interface Change extends ScriptChange {
   readonly before?: string;
   readonly after?: string;
-  readonly note?: string;
-  /** For a script: a sentence on each commit that brought the change, and its lines. */
-  readonly commits?: readonly string[];
-  readonly diff?: readonly DiffLine[];
 }
 
 interface ReviewOptions {

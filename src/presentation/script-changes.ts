@@ -1,17 +1,24 @@
 import type { PinMove } from '../approval/pins/moves';
 import { isAllCode } from '../approval/pins/script';
 import type { Server } from '../scan/server';
-import type { Change } from './review';
-import { diffOf } from './script-diff';
+import { diffOf, type DiffLine } from './script-diff';
 import { commitSentence, scriptMovesOf } from './scripts';
 import type { FileLabel } from './sources';
+
+export interface ScriptChange {
+  readonly label: string;
+  readonly note?: string;
+  /** A sentence on each commit that brought the change. */
+  readonly commits?: readonly string[];
+  readonly diff?: readonly DiffLine[];
+}
 
 /** Each asks git twice. */
 const maxDiffs = 20;
 const maxCommits = 5;
 
 /** Those that hold the server come first. */
-export function scriptChangesOf(server: Server, labelOf: FileLabel): Change[] {
+export function scriptChangesOf(server: Server, labelOf: FileLabel): ScriptChange[] {
   const moves = scriptMovesOf(server).sort((a, b) => Number(b.held) - Number(a.held));
   return moves.map((move, index) => {
     const { file, after, provenance } = move;
@@ -36,14 +43,14 @@ export function scriptChangesOf(server: Server, labelOf: FileLabel): Change[] {
   });
 }
 
-function whatHappened(move: PinMove): string {
+function whatHappened(move: PinMove): string | undefined {
   if (isAllCode(move)) return 'The server imports more than can be followed, so all code in this repository counts.';
   if (!move.before) return 'The server did not load this file before.';
-  return move.after ? 'The content of this script changed.' : 'This script is gone, or no longer loaded.';
+  return move.after ? undefined : 'This script is gone, or no longer loaded.';
 }
 
 function whereFrom({ provenance }: PinMove): string {
-  if (provenance?.from === 'here') return 'The change was made here.';
-  if (provenance?.from === 'elsewhere') return 'The change comes from a commit that was not made here.';
-  return 'Git could not say whether the change was made here.';
+  if (provenance?.from === 'here') return 'Edited here.';
+  if (provenance?.from === 'elsewhere') return 'Changed by a commit that was not made here.';
+  return 'Git could not say whether it was edited here or pulled.';
 }

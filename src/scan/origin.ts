@@ -1,30 +1,19 @@
-import { execFile } from 'node:child_process';
 import { basename, dirname } from 'node:path';
-import { promisify } from 'node:util';
 import { fingerprintOf } from '../approval/fingerprint';
-import { megabyte } from '../base/files';
+import type { Commit } from '../approval/provenance/model';
+import { askGitLater } from '../base/git';
 import { isObject, valueAt } from '../base/json';
 import type { Machine } from '../base/machine';
-import { programFile } from '../base/programs';
 import type { Document } from '../config/document';
 import { parseDocument } from '../config/formats';
 import { inputFinder } from '../config/inputs';
 import { readLaunch } from '../config/launch';
 import type { Declaration } from '../config/model';
 
-interface Commit {
-  readonly hash: string;
-  /** As the commit claims it. */
-  readonly author: string;
-  readonly time: string;
-  readonly subject: string;
-}
-
 export type Origin = Commit | 'uncommitted';
 
 const maxCommits = 20;
 const maxParents = 4;
-const timeoutMs = 5000;
 
 /** The commit that gave an entry its present form. Undefined where git is missing or cannot say. */
 export async function originOf(declaration: Declaration, machine: Machine): Promise<Origin | undefined> {
@@ -33,7 +22,7 @@ export async function originOf(declaration: Declaration, machine: Machine): Prom
 
 async function findOrigin(declaration: Declaration, machine: Machine): Promise<Origin | undefined> {
   const { file, path, document } = declaration;
-  const git = (...args: string[]): Promise<string> => runGit(dirname(file), args, machine);
+  const git = (...args: string[]): Promise<string> => askGitLater(dirname(file), args, machine);
   const present = entryFingerprint(document, path);
   // An entry that is merged from several files has no one history.
   if (present !== fingerprintOf(declaration)) return undefined;
@@ -62,20 +51,4 @@ function entryFingerprint({ value }: Document, path: Declaration['path']): strin
   if (!isObject(entry)) return undefined;
   const inputs = inputFinder(valueAt(value, [...path.slice(0, -2), 'inputs']))(entry);
   return fingerprintOf({ entry, launch: readLaunch(entry), inputs });
-}
-
-/**
- * A repository's config can name programs: a pager, a file monitor, filters, a signature checker. The plumbing
- * commands used here call none of them. They would fetch an object that a partial clone lacks, so no protocol is allowed.
- */
-async function runGit(folder: string, args: readonly string[], machine: Machine): Promise<string> {
-  const env = {
-    ...Object.fromEntries(Object.entries(machine.env).filter(([name]) => !/^GIT_/i.test(name))),
-    GIT_ALLOW_PROTOCOL: 'none',
-    GIT_NO_LAZY_FETCH: '1',
-    GIT_LITERAL_PATHSPECS: '1',
-  };
-  const guards = ['--no-pager', '--no-replace-objects', '-c', 'core.fsmonitor=', '-C', folder];
-  const options = { cwd: machine.home, env, timeout: timeoutMs, maxBuffer: 16 * megabyte, windowsHide: true };
-  return (await promisify(execFile)(programFile('git', env), [...guards, ...args], options)).stdout;
 }

@@ -64,12 +64,13 @@ function Scripts({
   const toggle = (changes: ScriptHold) => (on: boolean) =>
     send({ type: 'holdScripts', version, changes: on ? changes : 'pulled' });
   const effects: Record<ScriptHold, string> = {
-    all: 'Your own edits ask too.',
+    all: 'Any change to its code asks first, your own edits too.',
     pulled: 'A pull that changes its code asks first. Your own edits and commits do not.',
     none: 'Whatever a pull brings runs without asking.',
   };
   return (
     <>
+      <p class="muted">{effects[hold]}</p>
       <Checkbox checked={hold === 'none'} onChange={toggle('none')}>
         Trust this repository's code
       </Checkbox>
@@ -79,7 +80,6 @@ function Scripts({
           ` or ${others.length === 1 ? others.join() : `one of ${counted(others.length, 'other file')}`}`}{' '}
         changes
       </Checkbox>
-      <p class="muted small">{effects[hold]}</p>
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { kept } from '../../base/collections';
 import type { Provenance } from '../provenance/model';
 import { consultedAmong, type Pin, type PinKind, type Pins, type StoredPin } from './pin';
 
@@ -13,21 +14,24 @@ export interface PinMove {
   readonly provenance?: Provenance;
 }
 
-export function movesOf(
-  approvedPins: readonly StoredPin[],
-  pins: Pins,
-  judgeScript: (file: string) => Pick<PinMove, 'held' | 'provenance'>,
-): PinMove[] {
-  const approved = consultedAmong(approvedPins, pins);
+/** The gate compares the same lists at every launch, and they can hold hundreds of imports. */
+const compared = new WeakMap<Pins, WeakMap<readonly StoredPin[], readonly PinMove[]>>();
+
+/** Every move of a script counts as held here. */
+export function movesOf(approved: readonly StoredPin[], pins: Pins): readonly PinMove[] {
+  const known = kept(compared, pins, () => new WeakMap());
+  return kept(known, approved, () => compare(consultedAmong(approved, pins), pins.items));
+}
+
+function compare(approved: readonly StoredPin[], present: readonly Pin[]): PinMove[] {
   const wasSandboxed = approved.some(({ kind }) => kind === 'client-sandbox');
   const move = ({ kind, name, file }: StoredPin, before?: StoredPin, after?: Pin): PinMove => {
     const widens = after ? !after.restricts : before?.restricts === true;
-    const held = kind !== 'client-sandbox' || (wasSandboxed && widens);
-    return { kind, name, file, before, after, ...(kind === 'script' ? judgeScript(file) : { held }) };
+    return { kind, name, file, before, after, held: kind !== 'client-sandbox' || (wasSandboxed && widens) };
   };
 
-  const gone = new Map(without(approved, pins.items).map((pin) => [placeOf(pin), pin]));
-  const arrived = without(pins.items, approved).map((pin) => {
+  const gone = new Map(without(approved, present).map((pin) => [placeOf(pin), pin]));
+  const arrived = without(present, approved).map((pin) => {
     const before = gone.get(placeOf(pin));
     gone.delete(placeOf(pin));
     return move(pin, before, pin);

@@ -23,7 +23,10 @@ export function withLaterPins(stored: Stored, candidate: Candidate, store: Store
   const lacksPins = (approval: Approval): boolean => approval.pinsVersion === undefined && isAbout(candidate, approval);
   if (!candidate.pins.reachesFurther || !record?.approvals.some(lacksPins)) return stored;
   const complete = (approval: Approval): Approval => {
-    const key = digest([approval.approvedAt, foldersOf(candidate.declaration, places)]).slice(0, 16);
+    const key = digest([approval.approvedAt, approval.fingerprint, foldersOf(candidate.declaration, places)]).slice(
+      0,
+      16,
+    );
     const file = storePath(store.machine, 'upgraded', `${record.id}-${key}.json`);
     const take = (): StoredPin[] => {
       const pins = pinsAtUpgrade(approval, candidate, upgradeTimeOf(record.id, store), places);
@@ -31,9 +34,12 @@ export function withLaterPins(stored: Stored, candidate: Candidate, store: Store
       unlessFailing(undefined, () => writePrivateFile(file, JSON.stringify(pins)));
       return pins;
     };
-    const noted = places.once(file, () => readNote(file) ?? take());
-    const isNoted = (pin: StoredPin): boolean => pin.kind === 'script' && noted.some(({ file }) => file === pin.file);
-    return { ...approval, pinsVersion, pins: [...approval.pins.filter((pin) => !isNoted(pin)), ...noted] };
+    const pins = places.once(file, () => {
+      const noted = readNote(file) ?? take();
+      const isNoted = (pin: StoredPin): boolean => pin.kind === 'script' && noted.some(({ file }) => file === pin.file);
+      return [...approval.pins.filter((pin) => !isNoted(pin)), ...noted];
+    });
+    return { ...approval, pinsVersion, pins };
   };
   const approvals = record.approvals.map((approval) => (lacksPins(approval) ? complete(approval) : approval));
   return { ...stored, record: { ...record, approvals } };

@@ -19,7 +19,7 @@ describe('workspace code, through exec', function () {
       project.approve({ control: project.entry('control'), local });
 
       mine.commit('Mine', { 'tools/server.mjs': `${workspaceServer['tools/server.mjs']}// mine\n` });
-      await project.starts(['control', 'local'], { throughExec: true });
+      assert.match(await project.starts(['control', 'local'], { throughExec: true }), /Edited here.*server\.mjs/);
 
       theirs.commit('Theirs', { 'tools/query.mjs': query('drop table users') });
       mine.git('pull');

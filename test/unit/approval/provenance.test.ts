@@ -320,10 +320,10 @@ describeWithGit('a change to workspace code', function () {
     assert.match(reviewsIn(world.scratch)[0], new RegExp(`not shown here: see "git diff ${commit.slice(0, 7)}"`));
   });
 
-  it('is mentioned by scan and check', async () => {
+  it('is mentioned by scan, check and review', async () => {
     const { scratch, mine } = await new World().approve();
     mine.commit('Mine', edited);
-    for (const command of ['scan', 'check'])
+    for (const command of ['scan', 'check', 'review'])
       assert.match(scratch.cli([command]).stdout, /Edited here since its approval: lib\.js\./);
     const script = { file: scratch.path('lib.js'), held: false, from: 'here', commits: [] };
     assert.deepEqual(scratch.scan().servers[0].changedScripts, [script]);
