@@ -1,6 +1,6 @@
 import { unlessFailing } from '../../base/errors';
 import type { Commit } from './model';
-import { makingsIn, type Git, type Making } from './reflog';
+import { readReflog, type Git, type Making } from './reflog';
 
 const maxCommits = 2000;
 const maxAmended = 200;
@@ -35,7 +35,7 @@ export function historyOf(
   tips: readonly string[],
   paths: readonly string[],
 ): ReadonlyMap<string, Revision> {
-  const makings = makingsIn(git);
+  const { makings, commits } = readReflog(git);
   const shared = base === undefined ? '' : sharedHistory(git, [base, ...tips]);
   const excluded = (shared.match(/\w+/g) ?? []).map((hash) => `^${hash}`);
   const list = (options: readonly string[], input: readonly string[]): string[] => {
@@ -48,8 +48,8 @@ export function historyOf(
   const between = list([], [...(base === undefined ? [] : [base]), ...tips, ...amended, ...excluded]);
   if (base !== undefined && between.length === maxCommits) throw new Error(`more than ${maxCommits} commits`);
   const others = list(
-    ['--all', '--reflog', '--no-merges', '--full-history'],
-    ['FETCH_HEAD', ...excluded, '--', ...paths],
+    ['--branches', '--remotes', '--tags', '--no-merges', '--full-history'],
+    ['FETCH_HEAD', ...commits, ...excluded, '--', ...paths],
   );
 
   const revisions = new Map(

@@ -20,19 +20,28 @@ interface Entry {
   readonly message: string;
 }
 
+export interface Reflog {
+  readonly makings: ReadonlyMap<string, Making>;
+  /** Every commit that a branch or a worktree has been at. */
+  readonly commits: readonly string[];
+}
+
 const maxEntries = 20_000;
+/** A stash, or a tool's checkpoint, holds the user's own edits in commits that no reflog entry made. */
+const branchOrHead = /^refs\/(heads|remotes)\/|(^|\/)HEAD$/;
 
 /** A commit's author is whatever its maker typed. The reflog is written by this clone alone, and is never fetched. */
-export function makingsIn(git: Git): ReadonlyMap<string, Making> {
+export function readReflog(git: Git): Reflog {
+  const all = entriesOf(git, '--all').filter(({ ref }) => branchOrHead.test(ref));
   const makings = new Map<string, Making>();
-  for (const entries of groupBy(entriesOf(git, '--all'), ({ ref }) => ref).values()) {
+  for (const entries of groupBy(all, ({ ref }) => ref).values()) {
     for (const [index, { commit, time, message }] of entries.entries()) {
       const how = howOf(message);
       const replaced = how === 'amended' ? entries[index + 1]?.commit : undefined;
       if (how && (how !== 'amended' || replaced)) makings.set(commit, { how, time, replaced });
     }
   }
-  return makings;
+  return { makings, commits: [...new Set(all.map(({ commit }) => commit))] };
 }
 
 /** The commit that was checked out just before a time, if the reflog reaches back to it. */

@@ -162,6 +162,18 @@ const fromHere: Record<string, Story> = {
     mine.git('merge', 'topic');
   },
   'a stash that came back': (_world, mine) => [mine.save(edited), mine.git('stash'), mine.git('stash', 'pop')],
+  'a stash of staged edits that is still kept': (_world, mine) => {
+    mine.save(edited);
+    mine.git('add', '--all');
+    mine.git('stash');
+    mine.git('stash', 'apply');
+  },
+  'a commit on no branch': (_world, mine) => [mine.git('switch', '--detach'), mine.commit('Mine', edited)],
+  'an interactive rebase that squashed my commits': (_world, mine) => {
+    mine.commit('Mine', edited);
+    mine.commit('fixup! Mine', { 'lib.js': 'again' });
+    mine.git('rebase', '--interactive', '--autosquash', 'origin/main');
+  },
   'an edit beside a fetch': (world, mine) => [mine.save(edited), world.fetch()],
   'an edit after reverting a pull': (world, mine) => [world.pull(), mine.git('revert', 'HEAD'), mine.save(edited)],
   'a checkout with other line ends': (_world, mine) => [
