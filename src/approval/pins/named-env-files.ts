@@ -3,6 +3,8 @@ import { programName } from '../../launch/unwrap/model';
 const fileOption = /^(?:--env-?file(?:-if-exists)?|--dotenv(?:-path)?|dotenv_config_path)(?:=(.+))?$/i;
 /** Covers `source .env`, `env $(cat .env)` and wrappers that we do not know. */
 const envFileName = /(?:^|[\\/])(?:\.env(?:\.[\w.-]+)?|[\w.-]+\.env)$/;
+/** Every name and option below has one of these in it. Most commands have none. */
+const hint = /env|bun|compose|^(source|\.) /i;
 const modes = ['development', 'production', 'test'];
 
 /** A program that loads env files: those that it reads unasked, and the options that name others. */
@@ -25,6 +27,7 @@ const loaders: readonly Loader[] = [
 
 /** The env files that a command line loads, as it writes them. A loader counts in any place, as in `npx dotenv-cli`. */
 export function envFilesNamedBy(argv: readonly string[]): string[] {
+  if (!hint.test(argv.join(' '))) return [];
   const names = argv.map((word) => programName(word).replace(/(?<=.)@.*/, ''));
   const used = loaders.filter((loader) => names.some((name) => loader.name.test(name)));
   const valuesOf = (option: RegExp): string[] =>

@@ -20,7 +20,8 @@ export interface EntryPoint {
 }
 
 const javascriptRuntimes = /^(node|nodemon|bun|deno|tsx|ts-node|vite-node|jiti)$/;
-const pythonRuntimes = /^(py|python[\d.]*|uvx?|poetry|pipenv|pdm|hatch)$/;
+const pythonRuntimes = /^(py|python[\d.]*|uv|poetry|pipenv|pdm|hatch)$/;
+const localPath = /^(--from=)?(\.|\$\{)/;
 const loaderOption = /^(?:-r|--require|--import|--(?:experimental-)?loader|--preload)(?:=|$)/;
 
 /** The files in which a program's own code begins. */
@@ -29,7 +30,8 @@ export function entryPointsOf(program: StartedProgram, declaration: Declaration,
   const { paths } = places;
   const named = script(program, declaration, places).map(({ file }) => file);
   const runtimeAt = program.argv.findIndex((word) => javascriptRuntimes.test(programName(word)));
-  const language = pythonRuntimes.test(program.name) ? 'python' : runtimeAt < 0 ? undefined : 'javascript';
+  const isPython = pythonRuntimes.test(program.name) || isLocalTool(program);
+  const language = isPython ? 'python' : runtimeAt < 0 ? undefined : 'javascript';
   if (named.length === 0 && !language) return [];
 
   const folders = workingFolders(declaration, places, program);
@@ -51,6 +53,10 @@ export function entryPointsOf(program: StartedProgram, declaration: Declaration,
   return [...named, ...found].map((file) => ({ file, language, roots }));
 }
 
+function isLocalTool({ name, argv }: StartedProgram): boolean {
+  return name === 'uvx' && argv.some((word) => localPath.test(word));
+}
+
 /** The first operand, which may be a folder or lack its extension, and what is loaded before it. */
 function javascriptPathsOf(args: readonly string[], nodeOptions: string): string[] {
   const words = [...nodeOptions.split(/\s+/).filter(Boolean), ...args];
@@ -65,9 +71,10 @@ function javascriptPathsOf(args: readonly string[], nodeOptions: string): string
 }
 
 /** Those after `-m`, and those behind a command that the project's `pyproject.toml` defines. */
-function pythonModulesOf({ name, argv }: StartedProgram, folders: readonly string[], { places }: Modules): string[] {
+function pythonModulesOf(program: StartedProgram, folders: readonly string[], { places }: Modules): string[] {
+  const { argv } = program;
   const run = argv.flatMap((word, index) => (/^(-m|--module)$/.test(argv[index - 1] ?? '') ? `${word}.__main__` : []));
-  const isOfProject = name === 'uvx' ? argv.some((word) => /^(--from=)?(\.|\$\{)/.test(word)) : argv.includes('run');
+  const isOfProject = isLocalTool(program) || argv.includes('run');
   const tables = (isOfProject ? filesFoundFrom(folders, 'pyproject.toml', places) : []).flatMap((file) => [
     valueAt(places.peek(file), ['project', 'scripts']),
     valueAt(places.peek(file), ['tool', 'poetry', 'scripts']),

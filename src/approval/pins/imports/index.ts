@@ -39,7 +39,8 @@ function follow(entries: readonly EntryPoint[], places: Places): PinnedFile[] {
   const { paths } = places;
   const modules = new Modules(places);
   const realFolderOf = (file: string): string => paths.dirname(canonicalPath(file));
-  const roots = [...new Set(entries.flatMap((entry) => [realFolderOf(entry.file), ...entry.roots]))];
+  const present = entries.filter(({ file }) => contentOf(file, places).length > 0);
+  const roots = [...new Set(present.flatMap((entry) => [realFolderOf(entry.file), ...entry.roots]))];
   const queue = new Map(entries.map(({ file, language }) => [file, language]));
   const pinned: PinnedFile[] = [];
   let isWhole = true;
