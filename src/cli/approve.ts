@@ -1,4 +1,5 @@
 import type { Command } from '@commander-js/extra-typings';
+import type { Pin } from '../approval/pins/pin';
 import { UserError } from '../base/errors';
 import { visible, visibleArgument } from '../base/visible';
 import type { Server } from '../scan/server';
@@ -32,7 +33,12 @@ function checkIsAsReviewed(server: Server, fingerprint: string, pins: string | u
     throw new UserError(`${nameOf(server.declaration)} was not approved: ${visible(server.verdict.reason)}.`);
   if (fingerprint !== server.fingerprint) throw refusal(server, 'its fingerprint is not the one given');
   if (pins !== undefined && pins !== server.pins.digest) throw refusal(server, 'its pins are not the ones given');
-  const loaders = server.pins.items.filter(({ loadsCode }) => loadsCode);
+  // A fingerprint that was reviewed before a pull says nothing of the code that came with it.
+  const isPulled = (pin: Pin): boolean =>
+    server.verdict.pinMoves.some(({ after, provenance }) => after === pin && provenance?.from === 'elsewhere');
+  const loaders = server.pins.items.filter(
+    (pin) => pin.loadsCode || (server.verdict.status !== 'approved' && isPulled(pin)),
+  );
   if (pins === undefined && loaders.length > 0) {
     const lines = loaders.map(({ name, redacted }) => `\n  ${visible(name)}: ${visibleArgument(redacted)}`);
     throw new UserError(

@@ -52,7 +52,7 @@ function matching(folder: string, [step, ...rest]: readonly string[], places: Pl
   if (step === undefined) return [folder];
   if (!/[*?{[(]/.test(step)) return matching(paths.resolve(folder, step), rest, places, depth);
   const below = places.once(`folders in ${folder}`, () =>
-    (unlessUnreadable(() => reader.list(folder, subfolderName, { mayStopEarly: true })) ?? [])
+    (unlessUnreadable(() => reader.list(folder, subfolderName, true)) ?? [])
       .map((name) => paths.join(folder, name))
       .filter((path) => reader.isFolder(path)),
   );

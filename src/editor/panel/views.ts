@@ -1,8 +1,8 @@
 // What the extension sends to the webview. Text from a config has been through `visible`.
 import type { HistoryEvent } from '../../approval/history';
 import type { Release } from '../../approval/locks';
-import type { UpdateView } from '../../presentation/locking';
 import type { ScriptHold } from '../../decisions/decisions';
+import type { UpdateView } from '../../presentation/locking';
 import type { Review } from '../../presentation/review';
 import type { FindingView, Location } from '../../presentation/sources';
 import type { ProtectionView } from '../protection/view';

@@ -350,6 +350,15 @@ describeWithGit('a change to workspace code', function () {
     assert.equal(world.state(), 'changed elsewhere');
   });
 
+  it('is not approved by a fingerprint alone once it was pulled', async () => {
+    const world = await new World().approve();
+    world.pull();
+    const { fingerprint, pins } = world.server();
+    const approve = (...more: string[]) => world.scratch.cli(['approve', 'a', '--fingerprint', fingerprint, ...more]);
+    assert.match(approve().stderr, /was not approved[^]*lib\.js[^]*--pins/);
+    assert.equal(approve('--pins', pins.digest).status, 0);
+  });
+
   it('asks nothing once the repository is trusted, which a reuse and an export carry along', async () => {
     const world = await new World().approve();
     const { scratch, theirs } = world;
