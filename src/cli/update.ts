@@ -2,6 +2,7 @@ import { Option, type Command } from '@commander-js/extra-typings';
 import type { Release } from '../approval/locks';
 import { messageOf, UserError } from '../base/errors';
 import { visible } from '../base/visible';
+import { Places } from '../config/places';
 import { keepUncommitted } from '../edits/wrapping';
 import { removeUnusedCopies } from '../locking/sweep';
 import { lockSentence, updateOf } from '../presentation/locking';
@@ -25,7 +26,7 @@ export function define(command: Command, context: Context): void {
     )
     .addOption(new Option('--back', 'go back to the release before the last update').conflicts(['follow', 'lock']))
     .addOption(new Option('--follow', 'stop locking it, and run whatever is published').conflicts('lock'))
-    .option('--lock', 'lock it, from its next start')
+    .option('--lock', 'lock it, and install it now')
     .option('--edit-config', 'with --lock, rewrite its entry to start through the launcher, for every client')
     .action(
       exiting(async (idOrName, { to, back, follow, lock, editConfig }) => {
@@ -37,7 +38,7 @@ export function define(command: Command, context: Context): void {
         if (servers.length === 0) print('No approved server here downloads a package.');
         let hasFailed = false;
         for (const server of servers) {
-          const update = new Update(server, new LockActions(server, snapshot.places, { log: process.stderr }), context);
+          const update = new Update(server, context);
           if (follow ?? lock) await update.choose(follow ? 'follow' : editConfig && 'launcher');
           else if (back) await update.goBack();
           else if (to !== undefined) await update.takeVersion(to);
@@ -53,15 +54,21 @@ function hasPackage({ verdict, locking }: Server): boolean {
   return verdict.status === 'approved' && locking !== undefined;
 }
 
+function actionsFor(server: Server, { machine }: Context): LockActions {
+  return new LockActions(server, new Places(machine, server.request.workspace), { log: process.stderr });
+}
+
 class Update {
   private readonly name: string;
+  private readonly actions: LockActions;
 
   constructor(
     private readonly server: Server,
-    private readonly actions: LockActions,
+
     private readonly context: Context,
   ) {
     this.name = nameOf(server.declaration);
+    this.actions = actionsFor(server, context);
   }
 
   /** Returns whether the registry answered. One that does not hides no other server's update. */
@@ -110,6 +117,8 @@ class Update {
     const edited = await this.actions.choose(locking, await this.context.decisions(), this.context.scanner);
     if (edited !== undefined) print(`Edited ${visible(edited)}.`);
     if (locking === 'launcher' && edited !== undefined && declaration.scope === 'workspace') print(keepUncommitted);
+    if (locking !== 'follow' && this.now().locking?.state !== 'installed')
+      await actionsFor(this.now(), this.context).install();
     print(this.state());
   }
 

@@ -1,6 +1,7 @@
 // Starts a server's locked copy in place of its runner: `locked.js run <folder of stand-ins, or -> <command…>`.
 import { readFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
+import { recordEvent } from '../approval/history';
 import { without } from '../base/collections';
 import { messageOf } from '../base/errors';
 import { thisMachine } from '../base/machine';
@@ -23,7 +24,12 @@ async function main([, folder = '', command = '', ...args]: string[]): Promise<n
   const pass = request && passFor(JSON.parse(passes ?? '') as Pass[], request, inherited);
   const ended = new AbortController();
   const watching = { log: process.stderr, signal: ended.signal };
-  const start = pass ? await lockedStart({ ...pass, machine, start: written }, watching) : written;
+  const refuse = (error: unknown): never => {
+    // A client often shows no more than that the server failed.
+    if (pass) recordEvent(machine, pass, { kind: 'blocked', by: 'lock', detail: messageOf(error) });
+    throw error;
+  };
+  const start = pass ? await lockedStart({ ...pass, machine, start: written }, watching).catch(refuse) : written;
   const outcome = await runInForeground(start.command, start.args, { ...start.inherited, ...start.declared });
   ended.abort();
   return endLike(outcome);

@@ -76,6 +76,11 @@ export class Locker {
     });
   }
 
+  /** Installs it ahead of a launch. */
+  install(): Promise<unknown> {
+    return this.alone(() => this.installed());
+  }
+
   get isLookDue(): boolean {
     const { lock, terms } = this;
     return lock !== undefined && !terms?.follows && Math.abs(Date.now() - Date.parse(lock.lookedAt)) >= lookEveryMs;
@@ -126,25 +131,34 @@ export class Locker {
   }
 
   private async installed(): Promise<LockedStart> {
-    const { machine, id, terms, lock, job } = this;
-    const resolve = (asOf?: Date): Promise<PackageTree> =>
-      this.inScratch((folder) => this.manager.resolve(job, folder, asOf));
-    if (!terms) return this.copyOf(job.request.key, resolve);
-    if (lock) return this.copyOf(lock.current.digest, () => readTree(machine, id, lock.current));
+    const { machine, id, terms, job } = this;
+    if (!terms) return this.copyOf(job.request.key, () => this.resolve());
+    const { current } = this.lock ?? (await this.firstLock(terms));
+    return this.copyOf(current.digest, () => readTree(machine, id, current));
+  }
 
+  /** Written before the install, which a client may cut short. */
+  private async firstLock(terms: LockTerms): Promise<Lock> {
     const asOf = terms.asOf === undefined ? frozenAt(this.folder) : new Date(terms.asOf);
-    const tree = await resolve(terms.follows ? undefined : asOf);
-    const start = await this.copyOf(digestOfTree(tree), () => tree);
-    writeTree(machine, id, tree);
-    const lookedAt = (asOf ?? new Date()).toISOString();
-    writeLock(machine, id, { request: terms.request, current: this.releaseOf(tree), lookedAt });
-    return start;
+    const tree = await this.resolve(terms.follows ? undefined : asOf);
+    const lock = {
+      request: terms.request,
+      current: this.releaseOf(tree),
+      lookedAt: (asOf ?? new Date()).toISOString(),
+    };
+    writeTree(this.machine, this.id, tree);
+    writeLock(this.machine, this.id, lock);
+    return lock;
+  }
+
+  private resolve(asOf?: Date): Promise<PackageTree> {
+    return this.inScratch((folder) => this.manager.resolve(this.job, folder, asOf));
   }
 
   /** As a runner would, takes the newest release at each launch. With no registry in reach, the last one runs. */
   private async follow({ current }: Lock): Promise<void> {
     try {
-      const tree = await this.inScratch((folder) => this.manager.resolve(this.job, folder));
+      const tree = await this.resolve();
       if (digestOfTree(tree) === current.digest) return;
       await this.copyOf(digestOfTree(tree), () => tree);
       writeTree(this.machine, this.id, tree);

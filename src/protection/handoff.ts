@@ -4,7 +4,7 @@ import { lockTerms } from '../scan/locking';
 import type { Server } from '../scan/server';
 import { variablesNamed } from './environment';
 import { asidePrefix, setAside } from './launcher-scripts';
-import { passVariable, type Pass } from './packages/stand-in';
+import { passOf, passVariable } from './packages/stand-in';
 import { handoffVariable, pack } from './parcel';
 import { observedStart, underProtection } from './resolve';
 
@@ -58,7 +58,7 @@ function toLockedCopy(server: Server, places: Places, { argv, cwd, env }: Proces
   const own = {
     [process.platform === 'win32' ? 'USERPROFILE' : 'HOME']: home,
     ELECTRON_RUN_AS_NODE: '1',
-    [passVariable]: JSON.stringify([{ id: server.declaration.id, terms } satisfies Pass]),
+    [passVariable]: JSON.stringify([passOf(server.declaration, terms)]),
   };
   return {
     argv: [process.execPath, join(__dirname, 'locked.js'), 'run', '-', ...argv],

@@ -27,6 +27,11 @@ export class LockActions {
     private readonly watching: Watching = {},
   ) {}
 
+  /** Locks and installs it now, for a client that would not wait for that. */
+  install(): Promise<unknown> {
+    return this.locker().install();
+  }
+
   /** Asks the registry for a newer release. Nothing is installed. */
   look(): Promise<void> {
     return this.locker().look();

@@ -3,7 +3,7 @@ import { delimiter } from 'node:path';
 import { digest } from '../../base/digest';
 import type { Machine } from '../../base/machine';
 import { pathVariable } from '../../protection/environment';
-import { writeStandIns, type Pass } from '../../protection/packages/stand-in';
+import { passOf, writeStandIns, type Pass } from '../../protection/packages/stand-in';
 import type { Environment } from '../../protection/server';
 import { isFoundOnPath, lockableRequest, lockTerms } from '../../scan/locking';
 import type { RunVerdicts } from './invocation';
@@ -25,7 +25,7 @@ export function lockRun({ approved, snapshot: { places } }: RunVerdicts, machine
     runners.add(request.runner);
     const args = request.args.map((text) => (isLiteral(text) ? digest(text) : null));
     const env = [...declaration.launch.env].filter(([, value]) => value !== null && isLiteral(value));
-    return [{ id: declaration.id, terms, args, env: env.map(([name, value]) => digest([name, value])) }];
+    return [{ ...passOf(declaration, terms), args, env: env.map(([name, value]) => digest([name, value])) }];
   });
   if (passes.length === 0) return { env: {}, cleanUp: () => undefined };
   const folder = writeStandIns(machine, runners, passes);

@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { digest } from '../../base/digest';
 import { hasEnded, ownName } from '../../base/leftovers';
 import { storePath, type Machine } from '../../base/machine';
+import type { Declaration } from '../../config/model';
 import type { PackageRequest } from '../../launch/package-request';
+import { redactText } from '../../launch/secrets';
 import { namesIn } from '../../locking/copies';
 import type { LockTerms } from '../../scan/locking';
 import { batchLauncher, posixLauncher } from '../launcher-scripts';
@@ -17,11 +19,17 @@ export const passVariable = 'MCP_LATCH_PASS';
 /** An approved server that may use its locked copy. It holds only digests of the entry, which may have secrets. */
 export interface Pass {
   readonly id: string;
+  readonly name: string;
+  readonly file: string;
   readonly terms: LockTerms;
   /** One for each argument. Null for one that the client fills in. Unset where the gate has matched the launch. */
   readonly args?: readonly (string | null)[];
   /** One for each variable that the entry gives a fixed value. */
   readonly env?: readonly string[];
+}
+
+export function passOf({ id, name, file }: Declaration, terms: LockTerms): Pass {
+  return { id, name: redactText(name), file, terms };
 }
 
 /** Of servers that differ only in their variables, the one that has most of these. */

@@ -1,18 +1,14 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { eventually, eventuallyPasses } from '../../support/editor';
-import { Registry } from '../../support/registry';
+import { managers, Registry } from '../../support/registry';
 import { installTimeout } from '../../support/tools';
-import { codeOf, longAgo, loseDownloads, pathWithManagers, publishFirst, publishNext } from '../locking/user';
+import { codeOf, isRefused, longAgo, loseDownloads, publishFirst, publishNext } from '../locking/user';
 import { PanelView } from '../panel/panel';
 import { GateFixture, handshakes } from './gate-fixture';
 
 describe('locked packages in VS Code', () => {
-  const env = { PATH: '' };
-  before('install uv', function () {
-    this.timeout(installTimeout);
-    env.PATH = pathWithManagers();
-  });
-  const gate = new GateFixture({ env });
+  const gate = new GateFixture();
   const { editor, scratch } = gate;
   const registry = new Registry(scratch);
   const panel = new PanelView(editor);
@@ -21,13 +17,17 @@ describe('locked packages in VS Code', () => {
     { ecosystem: 'pypi', name: 'pysrv', command: 'uvx', args: ['pysrv@latest'] },
   ] as const;
   const entryOf = ({ name, command, args }) => ({ command, args: [...args, gate.marker(name).file] });
-  const entries = Object.fromEntries(servers.map((server) => [server.name, entryOf(server)]));
+  let entries: Record<string, object>;
   async function runs(name: string) {
     await gate.assertStarts(name, gate.marker(name));
     return codeOf(gate.marker(name));
   }
 
-  before(async () => {
+  before(async function () {
+    this.timeout(installTimeout);
+    // The editor takes PATH from a login shell.
+    const uvx = join(managers.uv(), 'uvx');
+    entries = { nodesrv: entryOf(servers[0]), pysrv: entryOf({ ...servers[1], command: uvx }) };
     await registry.open();
     for (const { ecosystem, name } of servers) publishFirst(registry, ecosystem, name);
   });
@@ -77,9 +77,8 @@ describe('locked packages in VS Code', () => {
     for (const { ecosystem, name } of servers) {
       registry.publishServer(ecosystem, name, '1.0.0', { variant: '-republished' });
       await gate.assertUntouched(gate.marker(name), async () => {
-        const before = registry.requests.length;
         await editor.startServer(name);
-        await eventually(() => registry.requests.slice(before).some((line) => line.includes(`${name}-1.0.0`)));
+        await eventually(() => isRefused(scratch, name));
         await editor.server(name, 'error');
       });
     }
@@ -108,6 +107,7 @@ describe('locked packages in VS Code', () => {
     scratch.write(`${editor.userFolder}/mcp.json`, { servers: { shared } });
     scratch.approve('shared');
     await editor.reload();
+
     const other = await editor.newWindow(scratch.folder('other'));
     await Promise.all([editor, other].map((window) => window.startServer(editor.userServerId('shared'))));
     await eventually(() => handshakes(marker) === 2);

@@ -6,7 +6,7 @@ import { Project } from '../../support/clients/project';
 
 import { managers, Registry } from '../../support/registry';
 import { installTimeout, node24 } from '../../support/tools';
-import { cliOnLoopback, codeOf, loseDownloads, publishFirst, publishNext } from './user';
+import { cliOnLoopback, codeOf, isRefused, loseDownloads, publishFirst, publishNext } from './user';
 
 for (const client of [claude, copilot, gemini, codex]) {
   describe(`locked packages through exec in ${client.name}`, () => {
@@ -18,22 +18,30 @@ for (const client of [claude, copilot, gemini, codex]) {
       work('npm', names[0]);
       work('pypi', names[1]);
     };
+    // With no account, a chat of Claude Code ends before a download could. This command waits for its servers.
+    const args = client === claude ? ['mcp', 'list'] : client.args;
+    // An install on a busy machine can take longer than a client waits by default.
+    const patience = client === codex ? { startup_timeout_sec: 240 } : { timeout: 240_000 };
     const codes = () => names.map((name) => codeOf(project.marker(name)));
     const starts = (expected = names, throughExec = true) =>
-      project.starts([...expected, 'control'], { throughExec, env });
+      project.starts([...expected, 'control'], { throughExec, env, args });
 
     before(async function () {
       this.timeout(installTimeout);
       installClients();
       project = new Project(client);
-      env = { PATH: [client.bin(), managers.uv(), join(node24(), 'bin'), '/usr/bin', '/bin'].join(delimiter) };
+      env = {
+        PATH: [client.bin(), managers.uv(), join(node24(), 'bin'), '/usr/bin', '/bin'].join(delimiter),
+        MCP_TIMEOUT: '240000',
+      };
       project.scratch.env.PATH = env.PATH;
+      project.scratch.write('.claude/settings.json', { enableAllProjectMcpServers: true });
       registry = await new Registry(project.scratch).open();
       each((ecosystem, name) => publishFirst(registry, ecosystem, name));
       project.approve({
         control: project.entry('control'),
-        nodesrv: { command: 'npx', args: ['-y', 'nodesrv@latest', project.marker('nodesrv').file] },
-        pysrv: { command: 'uvx', args: ['pysrv@latest', project.marker('pysrv').file] },
+        nodesrv: { command: 'npx', args: ['-y', 'nodesrv@latest', project.marker('nodesrv').file], ...patience },
+        pysrv: { command: 'uvx', args: ['pysrv@latest', project.marker('pysrv').file], ...patience },
       });
       project.git('add', '.');
       each((ecosystem, name) => publishNext(registry, ecosystem, name));
@@ -50,11 +58,10 @@ for (const client of [claude, copilot, gemini, codex]) {
     it('do not start from a tarball that was published again', async () => {
       loseDownloads(project.scratch);
       each((ecosystem, name) => registry.publishServer(ecosystem, name, '1.0.0', { variant: '-republished' }));
-      const before = [registry.requests.length, project.marker('control').starts.length];
-      const fetched = (name: string) =>
-        registry.requests.slice(before[0]).some((line) => line.includes(`${name}-1.0.0`));
-      const until = () => names.every(fetched) && project.marker('control').starts.length > before[1];
-      await project.starts(['control'], { throughExec: true, env, until });
+      const before = project.marker('control').starts.length;
+      const until = () =>
+        names.every((name) => isRefused(project.scratch, name)) && project.marker('control').starts.length > before;
+      await project.starts(['control'], { throughExec: true, env, args, until });
     });
 
     it('run an update once it is taken', async () => {

@@ -143,7 +143,7 @@ describe('a locked package', () => {
     assert.match(user.says('update', 'srv', '--follow'), /Not locked: it follows new releases/);
     assert.equal(await user.launch(), '1.1.0 1.1.0');
     assert.deepEqual([user.copies, user.rules], [[], ['unpinned-package']]);
-    user.says('update', 'srv', '--lock');
+    assert.match(user.says('update', 'srv', '--lock'), /Locked to 1\.1\.0/);
     publishNext(user.registry, 'npm', 'srv', '1.2.0');
     assert.equal(await user.launch(), '1.1.0 1.1.0');
   });

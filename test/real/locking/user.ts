@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { readHistory } from '../../../src/approval/history';
 import { locksFile } from '../../../src/approval/locks';
 import { serversFolder } from '../../../src/base/machine';
 import { onLoopback } from '../../support/loopback';
@@ -33,6 +34,11 @@ export function publishNext(registry: Registry, ecosystem: Ecosystem, name: stri
 /** The releases of the server and its library, at its latest start. */
 export function codeOf(marker: Marker) {
   return marker.starts.at(-1)?.env.MARKER_CODE;
+}
+
+/** Whether the history says that a server did not start for want of its package. */
+export function isRefused({ machine }: Scratch, name: string) {
+  return readHistory(machine).some((event) => event.name === name && /could not be fetched/.test(event.detail));
 }
 
 /** Leaves nothing that was downloaded, so that the next start must fetch it again. */

@@ -66,7 +66,9 @@ for (const user of users) {
       await assert.rejects(client.does(`await fetch('${registry}/')`), /ENOTFOUND/);
       assert.doesNotMatch(await client.does("return fs.readFileSync(require.main.path + '/built')"), /-secret/);
       assert.equal(
-        await client.sh('env | grep registry-secret; grep -rl registry-secret ~ "$npm_config_cache/.."; true'),
+        await client.sh(
+          'env | grep registry-secret; grep -rl registry-secret ~/.. ~/../../../.npmrc 2>/dev/null; true',
+        ),
         '',
       );
       await world.run('npx');
@@ -88,7 +90,11 @@ for (const user of users) {
     });
 
     it('shows why a package could not be had', () => {
-      world.declare('missing', { command: 'npx', args: ['-y', 'no-such-package'] });
+      world.declare('missing', {
+        command: 'npx',
+        args: ['-y', 'no-such-package'],
+        env: { npm_config_registry: registry },
+      });
       const { status, stderr } = world.cli(['protect', 'missing']);
       assert.equal(status, 2);
       assert.match(stderr, /could not be fetched[^]*404/);

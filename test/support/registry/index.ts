@@ -56,7 +56,8 @@ export class Registry {
     [this.origin] = await once(createInterface({ input: server.stdout }), 'line');
     for (const handle of [server, server.stdin, server.stdout]) handle.unref();
     this.scratch.write('~/.npmrc', `registry=${this.origin}/\nupdate-notifier=false\nfetch-retries=0\n`);
-    this.scratch.write('~/.config/uv/uv.toml', `[[index]]\nurl = "${this.origin}/simple"\ndefault = true\n`);
+    const cache = `cache-dir = ${JSON.stringify(this.scratch.path('~/.cache/uv'))}`;
+    this.scratch.write('~/.config/uv/uv.toml', `${cache}\n[[index]]\nurl = "${this.origin}/simple"\ndefault = true\n`);
     this.scratch.write('~/.config/pnpm/config.yaml', 'fetchRetries: 0\nminimumReleaseAge: 0\n');
     return this;
   }
