@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { recordEvent } from '../approval/history';
 import { without } from '../base/collections';
-import { messageOf } from '../base/errors';
+import { messageOf, UserError } from '../base/errors';
 import { thisMachine } from '../base/machine';
 import { pathVariable } from '../protection/environment';
 import { clientEnvironment } from '../protection/launcher-scripts';
-import { lockedStart, requestOf } from '../protection/packages/locked';
+import { lockedStart } from '../protection/packages/locked';
 import { passesFile, passFor, passVariable, type Pass } from '../protection/packages/stand-in';
 import { endLike, runInForeground } from '../protection/process/foreground';
 
@@ -20,8 +20,12 @@ async function main([, folder = '', command = '', ...args]: string[]): Promise<n
   const written = { command, args, cwd: process.cwd(), inherited, declared: {} };
 
   const passes = folder === '-' ? machine.env[passVariable] : readFileSync(join(folder, passesFile), 'utf8');
-  const request = requestOf(written);
-  const pass = request && passFor(JSON.parse(passes ?? '') as Pass[], request, inherited);
+  const pass = passFor(JSON.parse(passes ?? '') as Pass[], written);
+  // On PATH we also get the runner's other uses. The gate sends only servers that must be locked.
+  if (!pass && folder === '-')
+    throw new UserError(
+      'With its variables filled in, this is not the package that was approved, so it was not started.',
+    );
   const ended = new AbortController();
   const watching = { log: process.stderr, signal: ended.signal };
   const refuse = (error: unknown): never => {

@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../approval/locks';
-import { megabyte, readText, statOf } from '../base/files';
+import { canonicalPath, megabyte, readText, statOf } from '../base/files';
 import { serversFolder, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
 import { copiesIn, namesIn } from './copies';
@@ -24,13 +24,13 @@ export function adoptEarlierData(machine: Machine, id: string, job: Omit<Job, 'r
   const holdsIt = (other: string): boolean => readText(packageFile(machine, other), megabyte) === label;
   if (holdsIt(id)) return;
 
-  const folder = serversFolder(machine, id);
+  const folder = canonicalPath(serversFolder(machine, id));
   const inCache = ecosystem === 'npm' ? inNpmCache : inUvCache;
   const others = (): Found[] => [
-    ...inCache(ecosystem === 'npm' ? npmCache(job) : uvCache(job), name),
+    ...inCache(canonicalPath(ecosystem === 'npm' ? npmCache(job) : uvCache(job)), name),
     ...namesIn(serversFolder(machine))
       .filter(holdsIt)
-      .flatMap((other) => inServer(serversFolder(machine, other))),
+      .flatMap((other) => inServer(canonicalPath(serversFolder(machine, other)))),
   ];
   // A server that 0.1.0 confined had a cache of its own.
   const own = latestOf(inCache(join(folder, 'packages', ecosystem === 'npm' ? 'npm' : 'uv'), name));

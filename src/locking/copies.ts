@@ -1,9 +1,10 @@
 // The installed copies of one server's package. A confined server may write to a copy's tree, and to nothing around it.
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { unlessFailing } from '../base/errors';
-import { canonicalPath, megabyte, readText, unlessMissing } from '../base/files';
+import { canonicalPath, megabyte, readText, statOf, unlessMissing } from '../base/files';
 import { hasEnded, ownName } from '../base/leftovers';
 import { writePrivateFile } from '../base/private-file';
 import { filesIn, keep, restore, type Signatures } from './data';
@@ -50,15 +51,19 @@ export class Copy {
     rmSync(this.readyFile, { force: true });
   }
 
-  /** Keeps it from being removed while this process lives. */
-  claim(): void {
+  /** Keeps it from being removed until `ended` aborts, or this process ends. */
+  claim(ended?: AbortSignal): void {
+    const claim = join(this.usersFolder, ownName());
     mkdirSync(this.usersFolder, { recursive: true });
-    this.forgetEndedUsers();
-    writeFileSync(join(this.usersFolder, ownName()), '');
+    writeFileSync(claim, '');
+    ended?.addEventListener('abort', () => rmSync(claim, { force: true }));
   }
 
-  takeData(kept: string): void {
-    restore(kept, this.tree, () => this.installed());
+  /** Claims it, and puts the server's data in. That waits while another process runs there, which could lay a link. */
+  use(kept: string, ended?: AbortSignal): void {
+    const isShared = this.isInUse();
+    this.claim(ended);
+    if (!isShared) restore(kept, this.tree, () => this.installed());
   }
 
   /** The files that the server has made or changed. */
@@ -95,7 +100,10 @@ export class Copy {
 
   private forgetEndedUsers(): string[] {
     const users = namesIn(this.usersFolder);
-    const ended = users.filter((name) => hasEnded(Number.parseInt(name)));
+    // A process id from before the last boot may be another's by now.
+    const isOld = (name: string): boolean =>
+      (statOf(join(this.usersFolder, name))?.mtimeMs ?? 0) < Date.now() - uptime() * 1000;
+    const ended = users.filter((name) => hasEnded(Number.parseInt(name)) || isOld(name));
     for (const name of ended) rmSync(join(this.usersFolder, name), { force: true });
     return users.filter((name) => !ended.includes(name));
   }

@@ -1,16 +1,22 @@
 // Some servers keep files inside their package folder. Between two copies they wait in the server's `kept` folder.
 import {
-  copyFileSync,
+  closeSync,
+  constants,
+  fstatSync,
   lstatSync,
   mkdirSync,
   mkdtempSync,
+  openSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   renameSync,
   rmSync,
   utimesSync,
+  writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
+import { unlessFailing } from '../base/errors';
 import { unlessMissing } from '../base/files';
 
 /** By path, with `/` between its steps: what tells that a file was written to. */
@@ -19,6 +25,9 @@ export type Signatures = ReadonlyMap<string, string>;
 /** It is kept like any data, but never put into another release, where it would run unapproved. */
 const code = /\.([cm]?[jt]s|node|wasm|py|pth|so|pyd|dll|dylib|sh|cmd|ps1|exe)$|(^|\/)(package\.json|\.?bin\/[^/]+)$/;
 const pythonLibrary = /^venv\/lib\/python[\d.]+\//;
+
+/** `O_NOFOLLOW_ANY`, which Node does not name. */
+const noLinkOnMacOs = process.platform === 'darwin' ? 0x20000000 : 0;
 
 export function keptFolder(serverFolder: string): string {
   return join(serverFolder, 'kept');
@@ -40,22 +49,33 @@ export function filesIn(root: string, since = 0): Signatures {
   return files;
 }
 
-/** `place` is where `tree` would be in one of our own. */
+/** `tree` is a real path. `place` is where it would be in one of our own. */
 export function keep(tree: string, paths: readonly string[], kept: string, how: 'copy' | 'move', place = ''): void {
   for (const path of paths) {
     const [from, to] = [join(tree, path), join(kept, place, path)];
     mkdirSync(dirname(to), { recursive: true, mode: 0o700 });
     if (how === 'move') merge(from, to, kept);
-    else {
-      const draft = `${kept}-draft`;
-      const { atime, mtime } = lstatSync(from);
-      copyFileSync(from, draft);
-      utimesSync(draft, atime, mtime);
-      merge(draft, to, kept);
-    }
+    else if (copyUnlessLinked(from, `${kept}-draft`)) merge(`${kept}-draft`, to, kept);
   }
 }
 
+/** A server that still runs could swap a folder for a link at any moment, so it is the open file that is checked. */
+function copyUnlessLinked(from: string, to: string): boolean {
+  const descriptor = unlessFailing(undefined, () => openSync(from, constants.O_NONBLOCK | noLinkOnMacOs));
+  if (descriptor === undefined) return false;
+  try {
+    const stats = fstatSync(descriptor);
+    const opened = process.platform === 'linux' ? readlinkSync(`/proc/self/fd/${descriptor}`) : from;
+    if (!stats.isFile() || opened !== from) return false;
+    writeFileSync(to, readFileSync(descriptor), { mode: stats.mode });
+    utimesSync(to, stats.atime, stats.mtime);
+    return true;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Nothing may run in `tree` meanwhile. */
 export function restore(kept: string, tree: string, installed: () => Signatures): void {
   const paths = [...filesIn(kept).keys()].filter((path) => !code.test(path));
   if (paths.length === 0) return;

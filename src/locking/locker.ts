@@ -56,7 +56,7 @@ export class Locker {
     return this.terms && readLock(this.machine, this.id, this.terms.request);
   }
 
-  /** Installs the release if it is not there, and hands it the server's data. The copy is this process's until it ends. */
+  /** Installs the release if it is not there, and hands it the server's data. The copy is in use until the job ends. */
   start(): Promise<LockedStart> {
     return this.alone(async () => {
       if (this.terms?.follows && this.lock) await this.follow(this.lock);
@@ -70,8 +70,7 @@ export class Locker {
         other.giveUpData(keptFolder(this.folder));
         if (!wanted.some(({ digest }) => other.isOf(digest))) other.remove();
       }
-      start.copy.claim();
-      start.copy.takeData(keptFolder(this.folder));
+      start.copy.use(keptFolder(this.folder), this.job.ended);
       return start;
     });
   }

@@ -57,7 +57,7 @@ function toLockedCopy(server: Server, places: Places, { argv, cwd, env }: Proces
   );
   const own = {
     [process.platform === 'win32' ? 'USERPROFILE' : 'HOME']: home,
-    ELECTRON_RUN_AS_NODE: '1',
+    ...('electron' in process.versions && { ELECTRON_RUN_AS_NODE: '1' }),
     [passVariable]: JSON.stringify([passOf(server.declaration, terms)]),
   };
   return {

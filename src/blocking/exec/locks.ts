@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
 import { delimiter } from 'node:path';
-import { digest } from '../../base/digest';
 import type { Machine } from '../../base/machine';
 import { pathVariable } from '../../protection/environment';
 import { passOf, writeStandIns, type Pass } from '../../protection/packages/stand-in';
@@ -23,9 +22,7 @@ export function lockRun({ approved, snapshot: { places } }: RunVerdicts, machine
     const terms = request && isFoundOnPath(declaration, request) ? lockTerms(server, places, machine) : undefined;
     if (!request || !terms) return [];
     runners.add(request.runner);
-    const args = request.args.map((text) => (isLiteral(text) ? digest(text) : null));
-    const env = [...declaration.launch.env].filter(([, value]) => value !== null && isLiteral(value));
-    return [{ ...passOf(declaration, terms), args, env: env.map(([name, value]) => digest([name, value])) }];
+    return [passOf(declaration, terms)];
   });
   if (passes.length === 0) return { env: {}, cleanUp: () => undefined };
   const folder = writeStandIns(machine, runners, passes);
@@ -34,8 +31,4 @@ export function lockRun({ approved, snapshot: { places } }: RunVerdicts, machine
     env: { [pathVariable(env)]: [folder, env[pathVariable(env)]].join(delimiter) },
     cleanUp: () => rmSync(folder, { recursive: true, force: true }),
   };
-}
-
-function isLiteral(text: string): boolean {
-  return !/^~|[$%]/.test(text);
 }

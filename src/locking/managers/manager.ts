@@ -29,6 +29,8 @@ export class StepFailed extends UserError {
 export interface Job extends Pick<Machine, 'home' | 'env'> {
   readonly request: PackageRequest;
   readonly cwd: string;
+  /** Aborts when the server has ended. */
+  readonly ended?: AbortSignal;
   /** Gives the step's standard output. Throws `StepFailed`. */
   readonly run: (step: Step) => Promise<string>;
 }

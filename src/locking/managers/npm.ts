@@ -39,7 +39,7 @@ export const npm: Manager = {
     await runManager(job, folder, ['ci', `--prefix=${folder}`, '--package-lock', '--prefer-online', ...quietly]);
     // The lock file knows only of the scripts that the registry declares.
     const mayBuild = scripted.length > 0 || job.request.packages.some(({ source }) => source !== 'registry');
-    const forbids = async (): Promise<boolean> => (await settingsOf(job, folder, 'ignore-scripts')).trim() === 'true';
+    const forbids = async (): Promise<boolean> => /^true\b/m.test(await settingsOf(job, folder, 'ignore-scripts'));
     if (mayBuild && !(await forbids()))
       await runManager(job, folder, ['rebuild', `--prefix=${folder}`, '--no-update-notifier'], true);
     return undefined;

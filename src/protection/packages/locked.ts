@@ -29,7 +29,7 @@ export function lockerOf(
   const env = { ...start.inherited, ...start.declared };
   const plainly: SpawnStep = ({ argv: [command = '', ...args] }) => spawnInGroup(command, args, cwd, env);
   const run = (step: Step): Promise<string> => runStep(step, spawn ?? plainly, watching);
-  return new Locker(machine, id, terms, { request, cwd, home: machine.home, env, run });
+  return new Locker(machine, id, terms, { request, cwd, home: machine.home, env, ended: watching.signal, run });
 }
 
 /** The start of the locked copy in place of the runner. Any other is returned as it is. */

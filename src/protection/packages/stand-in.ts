@@ -5,12 +5,12 @@ import { digest } from '../../base/digest';
 import { hasEnded, ownName } from '../../base/leftovers';
 import { storePath, type Machine } from '../../base/machine';
 import type { Declaration } from '../../config/model';
-import type { PackageRequest } from '../../launch/package-request';
 import { redactText } from '../../launch/secrets';
 import { namesIn } from '../../locking/copies';
 import type { LockTerms } from '../../scan/locking';
 import { batchLauncher, posixLauncher } from '../launcher-scripts';
-import type { Environment } from '../server';
+import type { LocalStart } from '../server';
+import { requestOf } from './locked';
 
 export const passesFile = 'servers.json';
 /** Where the gate puts its one pass. */
@@ -22,26 +22,27 @@ export interface Pass {
   readonly name: string;
   readonly file: string;
   readonly terms: LockTerms;
-  /** One for each argument. Null for one that the client fills in. Unset where the gate has matched the launch. */
-  readonly args?: readonly (string | null)[];
-  /** One for each variable that the entry gives a fixed value. */
-  readonly env?: readonly string[];
+  /** Tell it from other servers of the same package. */
+  readonly traits: readonly string[];
 }
 
-export function passOf({ id, name, file }: Declaration, terms: LockTerms): Pass {
-  return { id, name: redactText(name), file, terms };
+export function passOf({ id, name, file, launch }: Declaration, terms: LockTerms): Pass {
+  return { id, name: redactText(name), file, terms, traits: traitsOf(launch.args, [...launch.env]) };
 }
 
-/** Of servers that differ only in their variables, the one that has most of these. */
-export function passFor(passes: readonly Pass[], request: PackageRequest, env: Environment): Pass | undefined {
-  const fits = ({ terms, args }: Pass): boolean =>
-    terms.request === request.key &&
-    (!args ||
-      (args.length === request.args.length &&
-        args.every((one, at) => one === null || one === digest(request.args[at]))));
-  const present = new Set(Object.entries(env).map(digest));
-  const likeness = (pass: Pass): number => (pass.env ?? []).reduce((sum, one) => sum + (present.has(one) ? 1 : -1), 0);
-  return passes.filter(fits).sort((first, second) => likeness(second) - likeness(first))[0];
+/** Of the servers that ask for this package, the one whose entry is most like the launch. */
+export function passFor(passes: readonly Pass[], start: LocalStart): Pass | undefined {
+  const key = requestOf(start)?.key;
+  const present = new Set(traitsOf(start.args, Object.entries(start.inherited)));
+  const count = (pass: Pass, isPresent: boolean): number =>
+    pass.traits.filter((one) => present.has(one) === isPresent).length;
+  return passes
+    .filter(({ terms }) => terms.request === key)
+    .sort((first, second) => count(second, true) - count(first, true) || count(first, false) - count(second, false))[0];
+}
+
+function traitsOf(args: readonly string[], variables: readonly unknown[]): string[] {
+  return [...args, ...variables].map(digest);
 }
 
 /** Makes a folder for `PATH`, with a script in the place of each runner. It lies where the launcher's scripts expect to. */

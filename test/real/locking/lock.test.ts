@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { locksFile } from '../../../src/approval/locks';
 import { launcherPath } from '../../../src/config/wrapper';
@@ -202,6 +202,26 @@ describe('a locked package', () => {
     user.says('sync');
     user.says('update', 'srv', '--lock');
     assert.equal(readFileSync(user.path(file), 'utf8'), before);
+  });
+
+  it('is each its own for two servers of one package under exec', async () => {
+    const entry = (stage: string) => ({ command: 'npx', args: npx().slice(1), env: { MARKER_STAGE: stage } });
+    user.write('~/.claude.json', { mcpServers: { old: entry('old'), new: entry('new') } });
+    user.approve('old');
+    publishNext(user.registry, 'npm', 'srv');
+    user.approve('new');
+    for (const [stage, code] of [
+      ['old', '1.0.0 1.0.0'],
+      ['new', '1.1.0 1.1.0'],
+    ]) {
+      const { stderr } = user.cli(['exec', '--', 'env', `MARKER_STAGE=${stage}`, ...npx()], { input: '' });
+      assert.equal(codeOf(user.marker), code, stderr);
+    }
+    assert.match(user.says('exec', '--', 'npx', '--version'), /^\d+\.\d+/);
+    assert.deepEqual(
+      readdirSync(user.path('~/.mcp-latch')).filter((name) => name.startsWith('run-')),
+      [],
+    );
   });
 
   it('is judged by the rules at its locked version', async () => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 
 import { Marker } from '../../support/marker';
 import { Registry } from '../../support/registry';
+import { withoutKeepAlive } from '../../support/wine/tools';
 import { GateFixture } from '../editor/gate-fixture';
 import { codeOf, publishFirst, publishNext } from '../locking/user';
 import { describeOnWindows } from './programs';
@@ -11,15 +12,20 @@ describeOnWindows('a locked package on Windows', () => {
   const { scratch } = gate;
   const registry = new Registry(scratch);
   const [bare, behindCmd] = [new Marker(scratch, 'bare'), new Marker(scratch, 'cmd')];
+  const preload = scratch.write('../wine.cjs', withoutKeepAlive).replaceAll('\\', '/');
+  const env = { NODE_OPTIONS: `--require ${preload}` };
   const entries = {
-    bare: { command: 'npx', args: ['-y', 'srv', bare.file, 'a b'] },
-    cmd: { command: 'cmd', args: ['/c', 'npx', '-y', 'srv', behindCmd.file, 'a b'] },
+    bare: { command: 'npx', args: ['-y', 'srv', bare.file, 'a b'], env },
+    cmd: { command: 'cmd', args: ['/c', 'npx', '-y', 'srv', behindCmd.file, 'a b'], env },
   };
 
   before(async () => {
     await registry.open();
     publishFirst(registry, 'npm', 'srv');
     await gate.declareApproved(entries);
+    // Installed ahead, since npm is slow under Wine. The gate installs the other.
+    const installed = scratch.cli(['update', 'cmd', '--lock']);
+    assert.equal(installed.status, 0, installed.stderr);
     publishNext(registry, 'npm', 'srv');
   });
 
@@ -35,8 +41,8 @@ describeOnWindows('a locked package on Windows', () => {
 
   it('starts through exec, which leaves any other npx command alone', () => {
     const { command, args } = entries.cmd;
-    const { stderr } = scratch.cli(['exec', '--', command, ...args], { input: '' });
+    const { stderr } = scratch.cli(['exec', '--', command, ...args], { input: '', env: { ...scratch.env, ...env } });
     assert.deepEqual([behindCmd.starts.length, codeOf(behindCmd)], [2, '1.0.0 1.0.0'], stderr);
-    assert.match(scratch.cli(['exec', '--', command, '/c', 'npx', '--version']).stdout, /^\d+\.\d+/);
+    assert.match(scratch.cli(['exec', '--', command, '/c', 'npx', '--version']).stdout, /^\d+\.\d+/m);
   });
 });

@@ -37,7 +37,7 @@ export function windowsEditor() {
 }
 
 /** Wine 8 refuses the keep-alive delay that `fetch` sets, and the connection with it. */
-const withoutKeepAlive =
+export const withoutKeepAlive =
   "process.getBuiltinModule('net').Socket.prototype.setKeepAlive = function () { return this; };";
 
 const standIns = {
