@@ -43,10 +43,6 @@ export type NewerRelease = NonNullable<Lock['newer']>;
 /** A package with all of its dependencies. */
 export type PackageTree = z.infer<typeof treeSchema>;
 
-export function locksFolder(machine: Machine): string {
-  return storePath(machine, 'locks');
-}
-
 export function locksFile(machine: Machine, id: string): string {
   return storePath(machine, 'locks', `${id}.json`);
 }

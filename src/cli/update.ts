@@ -99,10 +99,10 @@ class Update {
     await this.context.decisions();
     if (this.server.locking.lock?.newer?.version !== version) await this.actions.look();
     const { newer, current } = this.now().locking?.lock ?? {};
-    if (newer?.version === version) return this.take(newer);
-    if (current?.version === version) return print(this.state());
     const found = newer ? `the newest release is ${visible(newer.version)}` : 'nothing newer fits its entry';
-    throw new UserError(`${this.name} was not updated to ${visible(version)}: ${found}.`);
+    if (newer?.version === version) await this.take(newer);
+    else if (current?.version === version) print(this.state());
+    else throw new UserError(`${this.name} was not updated to ${visible(version)}: ${found}.`);
   }
 
   goBack(): Promise<void> {

@@ -102,7 +102,10 @@ function leadsThroughLink(path: string, tree: string): boolean {
 /** Moves a file. Where another is in its place, the later one stays there, and the earlier goes beside `kept`. */
 function merge(from: string, to: string, kept: string): void {
   const [ours, theirs] = [lstatSync(from), lstatSync(to, { throwIfNoEntry: false })];
-  if (theirs?.size === ours.size && readFileSync(from).equals(readFileSync(to))) return rmSync(from);
+  if (theirs?.size === ours.size && readFileSync(from).equals(readFileSync(to))) {
+    rmSync(from);
+    return;
+  }
   const earlier = theirs && (theirs.mtimeMs > ours.mtimeMs ? from : to);
   if (earlier !== undefined) {
     mkdirSync(`${kept}-earlier`, { recursive: true, mode: 0o700 });

@@ -1,6 +1,6 @@
 import type { Lock, Release } from '../approval/locks';
 import { counted, visible } from '../base/visible';
-import type { Locking } from '../scan/locking';
+import type { Locking } from '../scan/server';
 
 export interface UpdateView {
   readonly release: Release;

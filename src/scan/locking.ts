@@ -1,6 +1,6 @@
 // Whether a server's downloaded code stays at the release that was approved.
 import { existsSync } from 'node:fs';
-import { locksFile, packageFile, readLock, type Lock } from '../approval/locks';
+import { locksFile, packageFile, readLock } from '../approval/locks';
 import { pathsMeantBy } from '../approval/pins/working-folders';
 import type { LockedPackage } from '../audit/server';
 import { unlessFailing } from '../base/errors';
@@ -14,7 +14,7 @@ import { packagesOf } from '../launch/packages';
 import { unwrap } from '../launch/unwrap';
 import { notedEditors } from './editor-notes';
 import { agentHost, labelOf } from './may-start';
-import type { Server } from './server';
+import type { Locking, Server } from './server';
 
 type Judged = Pick<Server, 'declaration' | 'verdict' | 'record'>;
 
@@ -25,15 +25,6 @@ export interface LockTerms {
   /** The first launch takes what was current then. Unset for an approval that is older than locking, or shared. */
   readonly asOf?: string;
   readonly follows: boolean;
-}
-
-export interface Locking {
-  /** `due` is locked at its next launch. */
-  readonly state: 'locked' | 'due' | 'follows' | 'installed' | 'image' | 'address' | 'command' | 'damaged';
-  readonly request?: PackageRequest;
-  readonly lock?: Lock;
-  /** The labels of the clients that start the command as it is written, past the lock. */
-  readonly uncovered: readonly string[];
 }
 
 /** Undefined for a server that starts as it is written. `machine` is the one whose store it is. */

@@ -1,12 +1,13 @@
 import type { Candidate } from '../approval/candidate';
 import type { Verdict } from '../approval/decide';
+import type { Lock } from '../approval/locks';
 import type { DecisionRecord } from '../approval/record';
 import type { Finding } from '../audit/finding';
 import { vulnerablePackage } from '../audit/rules/vulnerable-package';
 import type { Declaration, Problem, Workspace } from '../config/model';
+import type { PackageRequest } from '../launch/package-request';
 import type { DiscoveryOptions } from './discover';
 import type { SiftedFindings } from './dismissals';
-import type { Locking } from './locking';
 
 export interface ScanRequest extends DiscoveryOptions {
   readonly workspace: Workspace;
@@ -24,6 +25,15 @@ export interface Server extends Candidate, SiftedFindings {
   readonly problem?: Problem;
   /** How to look again. */
   readonly request: ScanRequest;
+}
+
+export interface Locking {
+  /** `due` is locked at its next launch. */
+  readonly state: 'locked' | 'due' | 'follows' | 'installed' | 'image' | 'address' | 'command' | 'damaged';
+  readonly request?: PackageRequest;
+  readonly lock?: Lock;
+  /** The labels of the clients that start the command as it is written, past the lock. */
+  readonly uncovered: readonly string[];
 }
 
 export function isPending({ verdict }: Server): boolean {

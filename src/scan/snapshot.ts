@@ -17,8 +17,8 @@ import type { Places } from '../config/places';
 import type { Reader } from '../config/reader';
 import { discover } from './discover';
 import { sift, type SiftedFindings } from './dismissals';
-import { lockedPackage, lockingOf, type Locking } from './locking';
-import type { ScanRequest, Server } from './server';
+import { lockedPackage, lockingOf } from './locking';
+import type { Locking, ScanRequest, Server } from './server';
 
 export interface SnapshotEvents {
   onDidChange(listener: (snapshot: Snapshot | undefined) => void): { dispose(): void };

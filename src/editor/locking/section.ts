@@ -1,4 +1,4 @@
-import { Writable } from 'node:stream';
+import { PassThrough } from 'node:stream';
 import * as vscode from 'vscode';
 import { UserError } from '../../base/errors';
 import { visible } from '../../base/visible';
@@ -35,7 +35,7 @@ export async function actOnLock(
   latch: Latch,
   { places }: Snapshot,
 ): Promise<void> {
-  const log = new Writable({ write: (chunk: Buffer, _encoding, done) => (latch.log(chunk.toString().trim()), done()) });
+  const log = new PassThrough().on('data', (chunk: Buffer) => latch.log(chunk.toString().trim()));
   const actionsFor = (member: Server): LockActions => new LockActions(member, places, { log });
   const locked = group.filter(({ locking }) => locking?.state === 'locked');
   const slowly = (title: string, work: () => Promise<unknown>): Thenable<unknown> =>
