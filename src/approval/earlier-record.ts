@@ -12,7 +12,9 @@ import type { DecisionRecord } from './record';
 
 /** The record with all masked that is not known to be harmless. */
 export function withoutDoubts(record: DecisionRecord, cache?: FileCache): DecisionRecord {
-  const { approvals, dismissals, protection, subject } = record;
+  const { approvals, dismissals, subject } = record;
+  const field = record.protection ? 'protection' : 'earlierProtection';
+  const protection = record[field];
   const entries = dismissals.length > 0 || protection ? entriesOf(subject, cache) : [];
   const values = doubtfulValuesIn([...entries, ...approvals.map(({ fields }) => entryOf(fields))]);
   const conceals = entries.map((entry) => {
@@ -40,7 +42,7 @@ export function withoutDoubts(record: DecisionRecord, cache?: FileCache): Decisi
       ),
       reason: harmlessProse(dismissal.reason, values),
     })),
-    protection: protection && {
+    [field]: protection && {
       ...protection,
       pinned: conceals.reduce((pinned, conceal) => conceal(pinned), protection.pinned),
     },

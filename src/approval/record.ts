@@ -72,6 +72,8 @@ export const recordSchema = stored({
   /** Unset, its package is locked wherever that needs no edit. `launcher` has its entry rewritten for the rest. */
   locking: z.optional(word<'follow' | 'launcher'>()),
   protection: z.optional(protectionSchema),
+  /** The settings and tool pins from before protection was turned off. It is not in force. */
+  earlierProtection: z.optional(protectionSchema),
   /** What the user chose for the clients that only an edit of the entry sends through the launcher. */
   reach: z.optional(word<'everywhere' | 'partial'>()),
 });
@@ -82,7 +84,8 @@ export type Approval = DecisionRecord['approvals'][number];
 export type DeniedVersion = DecisionRecord['deniedVersions'][number];
 export type Dismissal = DecisionRecord['dismissals'][number];
 export type ScriptSettings = Pick<DecisionRecord, keyof typeof scriptSettingsShape>;
-export type RecordSettings = ScriptSettings & Pick<DecisionRecord, 'locksAsOf' | 'locking' | 'protection' | 'reach'>;
+export type RecordSettings = ScriptSettings &
+  Pick<DecisionRecord, 'locksAsOf' | 'locking' | 'protection' | 'earlierProtection' | 'reach'>;
 
 /** Those of `own`, and where it has none, those of `other`. */
 export function scriptSettingsOf(own: ScriptSettings | undefined, other?: ScriptSettings): ScriptSettings {
