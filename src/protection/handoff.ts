@@ -15,7 +15,12 @@ export interface ProcessLaunch {
 }
 
 /** The process to start in place of an admitted one, if it has protection or a lock and its entry names no launcher. */
-export function launcherFor(server: Server, places: Places, admitted: ProcessLaunch): ProcessLaunch | undefined {
+export function launcherFor(
+  server: Server,
+  places: Places,
+  admitted: ProcessLaunch,
+  approvers: readonly string[] = [],
+): ProcessLaunch | undefined {
   const { declaration, record } = server;
   if (declaration.wrapped) return undefined;
   if (!record?.protection) return toLockedCopy(server, places, admitted);
@@ -37,7 +42,7 @@ export function launcherFor(server: Server, places: Places, admitted: ProcessLau
   const own = {
     ...variablesNamed(places.machine.env, /^(?!NODE_OPTIONS$)/),
     ELECTRON_RUN_AS_NODE: '1',
-    [handoffVariable]: pack(held),
+    [handoffVariable]: pack({ ...held, approvers }),
   };
   return {
     argv: [process.execPath, join(__dirname, 'launcher.js')],

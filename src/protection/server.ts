@@ -29,6 +29,8 @@ export interface ProtectedServer<Start = LocalStart | RemoteStart> {
   readonly file: string;
   readonly protection: Protection;
   readonly terms?: LockTerms;
+  /** The keys that the editor which admitted it trusts. Without them, the store's list is believed. */
+  readonly approvers?: readonly string[];
   readonly start: Start;
   /** The open folders, which never count as the server's own code as a whole. */
   readonly folders: readonly string[];

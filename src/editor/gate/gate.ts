@@ -30,7 +30,10 @@ export class Gate implements Interceptor {
   /** VS Code gives all requests of one connection the same signal: redirects, OAuth and the SSE endpoint too. */
   private readonly connections = new WeakMap<AbortSignal, Promise<Fetch>>();
 
-  constructor(latch: Latch, prompter: Prompter) {
+  constructor(
+    private readonly latch: Latch,
+    prompter: Prompter,
+  ) {
     this.judge = new Judge(latch.scanner, hostOf(latch), () => ({
       workspace: latch.workspace(),
       readBy: clientsStartedHere(),
@@ -50,7 +53,7 @@ export class Gate implements Interceptor {
     const start = (ruling: Ruling, real: ChildProcess): void => {
       // The launcher quotes for a batch file by itself.
       const admitted = withoutBatchShell(attempt, ruling.places.machine) ?? attempt;
-      const launcher = launcherFor(mostProtected(ruling), ruling.places, admitted);
+      const launcher = launcherFor(mostProtected(ruling), ruling.places, admitted, [...this.latch.store.trustedKeys()]);
       spawn(real, launcher ? spawnOptionsOf(launcher) : process.platform === 'win32' ? foundOnPath(attempt) : {});
       const forget = this.running.add(ruling.servers, (askToStop) => stopProcess(real, askToStop));
       real.once('exit', forget).once('error', forget);

@@ -9,6 +9,8 @@ import type { Declaration } from '../../config/model';
 import { killDescendants, measureTree } from '../../protection/process/tree';
 import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
+import { panelSlots } from '../panel/slots';
+import { runningHere } from '../protection/running';
 
 const graceMs = 1000;
 
@@ -26,7 +28,16 @@ export class RunningServers {
   /** Returns a function to call when the server has ended. */
   add(servers: readonly Server[], stop: Stop): () => void {
     this.running.set(stop, servers);
-    return () => this.running.delete(stop);
+    this.publish();
+    return () => {
+      this.running.delete(stop);
+      this.publish();
+    };
+  }
+
+  private publish(): void {
+    runningHere.servers = [...this.running.values()].flat();
+    panelSlots.changed();
   }
 
   private stopRevoked(): void {

@@ -12,6 +12,7 @@ import { coverageOf } from '../../scan/may-start';
 import { needsDecision, type Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
 import { newChatNote } from '../agent-host/new-chat';
+import { awaitsRestart } from '../protection/running';
 import type { Contributions } from './slots';
 import type { Card, EnforcementRow, Listing } from './views';
 
@@ -101,6 +102,7 @@ function needsOwnClick(group: Group): boolean {
 function protectionTag(group: Group): string | false {
   const coverages = group.flatMap(({ declaration, record }) => (record?.protection ? coverageOf(declaration) : []));
   if (coverages.length === 0) return false;
+  if (group.some(awaitsRestart)) return 'restart to apply protection';
   if (coverages.every(({ covered }) => covered.length === 0)) return 'protection not applied';
   const isWhole = coverages.length === group.length && coverages.every(({ uncovered }) => uncovered.length === 0);
   return isWhole ? 'protected' : 'partly protected';
