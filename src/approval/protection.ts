@@ -23,7 +23,7 @@ export const listSettings = {
   allowedHosts: setting(
     '--allow-host <host>',
     listOf(text),
-    'allow a host, exact or *.example.com (default: no network)',
+    'allow a host, *.example.com or localhost:<port> (default: no network)',
   ),
   readPaths: setting('--read <path>', listOf(text), 'allow reading a file or folder (default: only its own code)'),
   writePaths: setting('--write <path>', listOf(text), 'allow writing a file or folder (default: only a private home)'),
@@ -31,6 +31,8 @@ export const listSettings = {
 
 export const serverSettings = {
   allowLocalhost: setting('--allow-localhost', off(), 'allow services on this machine'),
+  readProject: setting('--read-project', off(), 'allow reading whichever project it is started in'),
+  writeProject: setting('--write-project', off(), 'allow writing whichever project it is started in'),
   memoryMb: setting('--memory <MB>', limit('The memory limit in MB', 16, 512, 1_000_000), 'for all its processes'),
   timeoutSeconds: setting('--timeout <s>', limit('The time limit in seconds', 1, 30, 86_400), 'for each tool call'),
   allowProgress: setting('--allow-progress', off(), 'a progress report restarts the time limit'),

@@ -1,17 +1,20 @@
 import type { Protection } from '../approval/protection';
-import type { Machine } from '../base/machine';
+import { posixString } from '../base/posix-string';
 import { counted, visible, visibleArgument } from '../base/visible';
 import { helperOnDisk } from '../blocking/agent-host/registration';
-import { isLocalhost } from '../protection/network/allowlist';
+import type { Places } from '../config/places';
+import { anyHost, isLocalhost } from '../protection/network/allowlist';
 import { readNotices } from '../protection/notice-store';
 import { whyCannotGuard } from '../protection/obstacles';
-import { openNotices, pinnedTools, withheldOf } from '../protection/withheld';
+import { openRefusals, warningsOf, type Grant } from '../protection/refusals';
+import { pinnedTools, withheldOf } from '../protection/withheld';
 import { coverageOf, describeGap, isRewritable } from '../scan/may-start';
 import type { Server } from '../scan/server';
 import { nameOf } from './output';
 
 /** What is in force for a server, as lines. `inFull` adds what each pinned tool says of itself. */
-export function describeProtection(server: Server, machine: Machine, inFull: boolean): string[] {
+export function describeProtection(server: Server, places: Places, inFull: boolean): string[] {
+  const { machine } = places;
   const { declaration, record } = server;
   const protection = record?.protection;
   if (!protection) {
@@ -54,13 +57,8 @@ export function describeProtection(server: Server, machine: Machine, inFull: boo
     ...rows.flatMap(([label, value]) => (value === false ? [] : [`  ${label.padEnd(11)}${value}`])),
     ...tools.map(({ name, description }) => `    ${name}${inFull && description ? `: ${description}` : ''}`),
     ...(inFull ? (pinned.instructions?.split('\n').map((line) => `    | ${visible(line)}`) ?? []) : []),
-    ...openNotices(notices, protection).map((notice) => {
-      const grant =
-        notice.kind === 'host'
-          ? `--allow-host ${visibleArgument(notice.host)}`
-          : notice.kind === 'localhost' && '--allow-localhost';
-      return `${visible(notice.message)}${grant ? ` To allow it: mcp-latch protect ${id} ${grant}` : ''}`;
-    }),
+    ...warningsOf(protection, machine).map((warning) => `Warning: ${warning}`),
+    ...describeRefusals(server, protection, places),
     ...withheldOf(notices, pinned).flatMap(({ title, diff, digest }) => [
       '',
       `Withheld: ${title}`,
@@ -70,17 +68,39 @@ export function describeProtection(server: Server, machine: Machine, inFull: boo
   ];
 }
 
+const grantFlags = { allowedHosts: '--allow-host', readPaths: '--read', writePaths: '--write' };
+
+export function describeRefusals(
+  { declaration: { id } }: Server,
+  protection: Protection,
+  { machine, folders }: Places,
+): string[] {
+  return openRefusals(readNotices(machine, id), protection, machine, folders).map(({ message, grant }) =>
+    grant ? `${message} To allow it: mcp-latch protect ${id} ${optionFor(grant)}` : message,
+  );
+}
+
+/** It is meant to be pasted into a shell, and a server can choose a file's name. */
+function optionFor({ list, item }: Grant): string {
+  return `${grantFlags[list]} ${/^[\w:./-]+$/.test(item) ? item : visible(posixString(item))}`;
+}
+
 function sandboxRows(protection: Protection): [string, string][] {
   const { mode, allowedHosts, allowLocalhost, readPaths, writePaths, memoryMb } = protection;
   const memory: [string, string] = ['Memory', `${memoryMb} MB`];
   if (mode === 'limits') return [['Sandbox', 'NONE: it can reach all your files and the network'], memory];
   const hosts = allowedHosts.map((host) =>
-    isLocalhost(host) && !allowLocalhost ? `${host} (refused without --allow-localhost)` : host,
+    isLocalhost(host) && !allowLocalhost
+      ? `${host} (refused without --allow-localhost)`
+      : host === anyHost
+        ? 'any host'
+        : host,
   );
+  const project = (isGranted: boolean): string[] => (isGranted ? ['the project that it is started in'] : []);
   return [
     ['Network', [...hosts, ...(allowLocalhost ? ['localhost'] : [])].join(', ') || 'none'],
-    ['Reads', ['its own code', ...readPaths.map(visibleArgument)].join(', ')],
-    ['Writes', ['a private home', ...writePaths.map(visibleArgument)].join(', ')],
+    ['Reads', ['its own code', ...project(protection.readProject), ...readPaths.map(visibleArgument)].join(', ')],
+    ['Writes', ['a private home', ...project(protection.writeProject), ...writePaths.map(visibleArgument)].join(', ')],
     memory,
   ];
 }

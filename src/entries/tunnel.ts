@@ -1,8 +1,9 @@
-// Preloaded into Node programs in a sandbox that has a proxy. Node's fetch, and most database clients, ignore the
+// Preloaded into Node programs in a sandbox. Node's fetch, and most database clients, ignore the
 // proxy variables, so this sends their connections through the proxy. It grants nothing: the proxy still decides.
 import { existsSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import net, { type AddressInfo, type Socket, type TcpNetConnectOpts } from 'node:net';
+import { listeningPorts } from '../protection/network/listening-ports';
 
 type Target = [options: Partial<TcpNetConnectOpts> & { path?: string }, onConnect: (() => void) | null];
 
@@ -18,8 +19,7 @@ while (bridge && existsSync(`/proc/${bridge}`)) Atomics.wait(new Int32Array(new 
 net.Socket.prototype.connect = function (this: Socket, ...args: unknown[]): Socket {
   const [options, onConnect] = Array.isArray(args[0]) ? (args[0] as Target) : normalize(args);
   const host = options.host ?? 'localhost';
-  const isLocal = ['localhost', '127.0.0.1', '::1'].includes(host);
-  if (options.path || (isLocal && Number(options.port) === proxyPort)) return connect.apply(this, args);
+  if (options.path || listensInside(host, Number(options.port))) return connect.apply(this, args);
 
   const connectTo = (target: object): void => {
     if (!this.destroyed) connect.call(this, { ...options, ...target }, ...(onConnect ? [onConnect] : []));
@@ -31,9 +31,7 @@ net.Socket.prototype.connect = function (this: Socket, ...args: unknown[]): Sock
       return;
     }
     tunnel.destroy();
-    // The program may be calling a listener of its own, inside the sandbox.
-    if (isLocal) connectTo({});
-    else this.destroy(Object.assign(new Error(statusMessage), { code: 'ECONNREFUSED' }));
+    this.destroy(Object.assign(new Error(statusMessage), { code: 'ECONNREFUSED' }));
   };
   Object.assign(this, { connecting: true });
   import('node:http')
@@ -52,6 +50,12 @@ net.Socket.prototype.connect = function (this: Socket, ...args: unknown[]): Sock
     .catch((error: unknown) => this.destroy(error as Error));
   return this;
 };
+
+/** The proxy, a mirrored port, or a listener of the server's own. */
+function listensInside(host: string, port: number): boolean {
+  if (!/^(localhost|127(\.\d+){3}|0\.0\.0\.0|::1?)$/.test(host)) return false;
+  return port === proxyPort || listeningPorts(host.includes(':') ? ['tcp6'] : undefined).includes(port);
+}
 
 /** A TLS socket can only be pointed at an address, so the open tunnel gets one for a single connection. */
 function offer(tunnel: Socket, user: Socket, onPort: (port: number) => void): void {

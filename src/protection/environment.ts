@@ -19,8 +19,15 @@ export function serverEnvironment({ inherited, declared }: LocalStart, overrides
   return { ...variablesNamed(inherited, base), ...variablesNamed(inherited, windowsBase), ...overrides, ...declared };
 }
 
-/** `NO_PROXY` is cleared, since even the real localhost is reached only through the proxy. */
-export function proxyEnvironment(port: number): Environment {
+/** Even the real localhost is reached only through the proxy. Chromium has to be told so, in a word that others ignore. */
+export function proxyEnvironment(port: number, bypass = '<-loopback>'): Environment {
   const proxy = `http://127.0.0.1:${port}`;
-  return { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, http_proxy: proxy, https_proxy: proxy, NO_PROXY: '', no_proxy: '' };
+  return {
+    HTTP_PROXY: proxy,
+    HTTPS_PROXY: proxy,
+    http_proxy: proxy,
+    https_proxy: proxy,
+    NO_PROXY: bypass,
+    no_proxy: bypass,
+  };
 }

@@ -1,4 +1,5 @@
 import { isObject, jsonOrNothing } from '../base/json';
+import { storedPolicy } from './network/stored-policy';
 import { noticeRecorder } from './notice-store';
 import { lockedStart, type PackagedServer } from './packages/locked';
 import { spawnInGroup } from './process/group';
@@ -14,7 +15,7 @@ import { startServer, withPackage } from './start';
 export async function launch(server: ProtectedServer): Promise<number> {
   const { stdin: input, stdout: output, stderr: log } = process;
   const notify = noticeRecorder(server, (line) => log.write(`${line}\n`));
-  const upstream = tieToClient(await startServer(server, log, notify));
+  const upstream = tieToClient(await startServer(server, log, notify, storedPolicy(server)));
   return (await relay({ input, output, log }, upstream, server, notify)).code;
 }
 
@@ -36,10 +37,11 @@ export async function launchUnprotected(
   return passThrough(upstream);
 }
 
-/** For a trial start: the server is under its protection, but has no pins yet, and its notices are only printed. */
+/** For a trial start: the server is under its protection, but has no pins yet. */
 export async function launchOnTrial(server: ProtectedServer): Promise<number> {
   const { stderr } = process;
-  return passThrough(await startServer(server, stderr, ({ message }) => stderr.write(`MCP Latch: ${message}\n`)));
+  const notify = noticeRecorder(server, (line) => stderr.write(`${line}\n`));
+  return passThrough(await startServer(server, stderr, notify));
 }
 
 async function passThrough(upstream: Upstream): Promise<number> {

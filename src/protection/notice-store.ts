@@ -12,7 +12,7 @@ import type { ProtectedServer } from './server';
 export type TimedNotice = Notice & { readonly time: string };
 
 /** For each kind, so that a flood of one cannot push out the others. */
-const maxNotices = { tool: 500, instructions: 1, host: 20, localhost: 1, address: 5, limit: 5 };
+const maxNotices = { tool: 500, instructions: 1, host: 20, localhost: 10, file: 10, address: 5, limit: 5 };
 const maxFileBytes = 8 * megabyte;
 const maxReportsAMinute = 1000;
 
@@ -32,6 +32,19 @@ export function clearNotices(machine: Machine, id: string): void {
   rmSync(noticesFile(machine, id), { force: true });
 }
 
+/** Returns whether there were any. */
+export function withdrawNotices(machine: Machine, id: string, isOver: (notice: Notice) => boolean): boolean {
+  const notices = readNotices(machine, id);
+  const rest = notices.filter((notice) => !isOver(notice));
+  if (rest.length < notices.length) writeNotices(machine, id, rest);
+  return rest.length < notices.length;
+}
+
+function writeNotices(machine: Machine, id: string, notices: readonly TimedNotice[]): void {
+  // If this fails the refusal stands, and the log has it.
+  unlessFailing(undefined, () => writePrivateFile(noticesFile(machine, id), JSON.stringify(notices)));
+}
+
 /** Tells `log`, the history and the panel. A repeat within a minute is dropped, so a retry loop costs nothing. */
 export function noticeRecorder(
   server: Pick<ProtectedServer, 'machine' | 'id' | 'name' | 'file'>,
@@ -39,29 +52,35 @@ export function noticeRecorder(
 ): Notify {
   const { machine, id } = server;
   const recent = new Set<string>();
+  /** A notice that was withdrawn is news again, but still counts towards the minute. */
+  let reports = 0;
   let since = 0;
   let unsaved: TimedNotice[] = [];
 
   function save(): void {
-    const notices = newestOf([...unsaved, ...readNotices(machine, id)]);
+    if (unsaved.length > 0) writeNotices(machine, id, newestOf([...unsaved, ...readNotices(machine, id)]));
     unsaved = [];
-    // If this fails the refusal stands, and the log has it.
-    unlessFailing(undefined, () => writePrivateFile(noticesFile(machine, id), JSON.stringify(notices)));
   }
 
-  return (notice) => {
+  const notify: Notify = (notice) => {
     if (Date.now() - since > 60_000) {
       since = Date.now();
       recent.clear();
+      reports = 0;
     }
     const identity = digest(notice);
-    if (recent.has(identity) || recent.size >= maxReportsAMinute) return;
+    if (recent.has(identity) || reports >= maxReportsAMinute) return;
     recent.add(identity);
     log(`MCP Latch: ${notice.message}`);
     // Few enough that a server cannot push the user's decisions out of the history.
-    if (recent.size <= 20) recordEvent(machine, server, { kind: 'refused', by: 'protection', detail: notice.message });
+    if (++reports <= 20) recordEvent(machine, server, { kind: 'refused', by: 'protection', detail: notice.message });
     if (unsaved.unshift({ ...notice, time: new Date().toISOString() }) === 1) queueMicrotask(save);
   };
+  notify.withdraw = (isOver) => {
+    save();
+    if (withdrawNotices(machine, id, isOver)) recent.clear();
+  };
+  return notify;
 }
 
 function newestOf(notices: readonly TimedNotice[]): TimedNotice[] {

@@ -1,5 +1,7 @@
 import { PassThrough, type Writable } from 'node:stream';
 import { serverEnvironment } from './environment';
+import { adapted } from './needs/known-servers';
+import type { CurrentPolicy } from './network/allowlist';
 import type { Notify } from './notice';
 import { withPackages } from './packages/confined';
 import { lockedStart } from './packages/locked';
@@ -14,7 +16,12 @@ import { planFor } from './sandbox/plan';
 import type { ProtectedServer } from './server';
 
 /** Starts a server in its sandbox, with no relay yet. `log` gets its standard error. */
-export async function startServer(server: ProtectedServer, log: Writable, notify: Notify): Promise<Upstream> {
+export async function startServer(
+  server: ProtectedServer,
+  log: Writable,
+  notify: Notify,
+  policy?: CurrentPolicy,
+): Promise<Upstream> {
   const { machine, protection, start } = server;
   if ('url' in start) {
     return new RemoteServer(start, protection.pinned.tools);
@@ -23,7 +30,12 @@ export async function startServer(server: ProtectedServer, log: Writable, notify
     const local = { ...server, start };
     if (protection.mode === 'confine') {
       const plan = await withPackages(local, planFor(local), watching);
-      return supervise(await spawnConfined(machine, plan, notify), protection.memoryMb, log, notify);
+      return supervise(
+        await spawnConfined(machine, adapted(plan, local), notify, policy),
+        protection.memoryMb,
+        log,
+        notify,
+      );
     }
     const locked = await lockedStart(local, watching);
     return supervise(

@@ -1,15 +1,14 @@
-import { existsSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
 import { Writable } from 'node:stream';
 import type { ToolPins } from '../approval/protection';
 import { uniqueBy } from '../base/collections';
 import { messageOf, UserError } from '../base/errors';
-import { canonicalPath, isWithin } from '../base/files';
 import { canonicalJson, type JsonObject } from '../base/json';
 import { visible } from '../base/visible';
 import { concealerFor, doubtfulValuesOf } from '../launch/concealer';
 import { harmlessProse } from '../launch/harmless';
+import type { Notify } from './notice';
 import type { Upstream } from './relay/upstream';
+import { refusedFilesIn } from './sandbox/refused-files';
 import type { ProtectedServer } from './server';
 import { openSession } from './session';
 import { fetchPackage } from './start';
@@ -17,6 +16,8 @@ import { startInLauncher } from './trial-launch';
 
 const startSeconds = 60;
 const maxOutput = 2000;
+/** They would push the cause out of view. */
+const stackFrames = /^[ \t]+at .*$/gm;
 const maxPinnedBytes = 8 * 2 ** 20;
 /** Some servers offer a tool only to a client that can use it. */
 const everyCapability = {
@@ -26,10 +27,13 @@ const everyCapability = {
   tasks: { requests: { sampling: { createMessage: {} }, elicitation: { create: {} } } },
 };
 
-/** Starts the server under its protection, and returns what it offers. Throws a `UserError` that shows the cause. */
+export class TrialFailure extends UserError {}
+
+/** Starts the server under its protection, and returns what it offers. Throws a `TrialFailure` that shows the cause. */
 export async function trialStart(
   server: ProtectedServer,
   start: (server: ProtectedServer, log: Writable) => Upstream = startInLauncher,
+  notify?: Notify,
 ): Promise<ToolPins> {
   let output = '';
   const log = new Writable({
@@ -66,30 +70,19 @@ export async function trialStart(
     if (JSON.stringify(tools).length > maxPinnedBytes) throw new Error('Its tools are too large to pin.');
     return concealerFor(server.start)({ ...pins, tools });
   } catch (error) {
+    for (const notice of refusedFilesIn(output, server)) notify?.(notice);
     const values = doubtfulValuesOf(server.start);
-    const lines = harmlessProse(output, values)
+    const lines = harmlessProse(output.replace(stackFrames, ''), values)
       .slice(-maxOutput)
       .split('\n')
       .filter((line) => line.trim() !== '');
     const shown = lines.map((line) => `\n  ${visible(line.trim())}`).join('');
-    throw new UserError(
-      `The trial start of "${visible(server.name)}" failed, so nothing was changed. ${visible(harmlessProse(messageOf(error), values))}${shown}${hintFor(server)}`,
+    throw new TrialFailure(
+      `The trial start of "${visible(server.name)}" failed, so nothing was changed. ${visible(harmlessProse(messageOf(error), values))}${shown}`,
     );
   }
 }
 
 function distinct(tools: readonly JsonObject[]): JsonObject[] {
   return uniqueBy(tools, canonicalJson);
-}
-
-/** The most common cause: the server is told to work in a folder that it was not given. */
-function hintFor({ start, protection }: ProtectedServer): string {
-  if ('url' in start || protection.mode !== 'confine') return '';
-  const granted = [...protection.readPaths, ...protection.writePaths];
-  const folder = start.args
-    .map((argument) => canonicalPath(resolve(start.cwd, argument)))
-    .find((path) => existsSync(join(path, sep)) && !granted.some((grant) => isWithin(path, grant)));
-  return folder === undefined
-    ? ''
-    : `\nIts arguments name ${visible(folder)}, which it needs as a read path or a write path.`;
 }

@@ -1,10 +1,9 @@
 import { diffArrays } from 'diff';
-import type { Protection, ToolPins } from '../approval/protection';
+import type { ToolPins } from '../approval/protection';
 import { digest } from '../base/digest';
 import { canonicalJson, type JsonObject } from '../base/json';
 import { visible } from '../base/visible';
 import type { Notice } from './notice';
-import { refusalOfName } from './network/allowlist';
 import { nameOf } from './relay/pins';
 
 /** A tool, or the instructions, as the server now offers it and the user has not yet approved it. */
@@ -23,16 +22,6 @@ export function withheldOf(notices: readonly Notice[], pinned: ToolPins): Withhe
   return notices.flatMap((notice) => {
     if (notice.kind === 'tool') return withheldTool(notice.tool, pinned);
     return notice.kind === 'instructions' ? withheldInstructions(notice.instructions, pinned) : [];
-  });
-}
-
-/** The refused connections that would still be refused, and the limits that were hit. */
-export function openNotices<T extends Notice>(notices: readonly T[], protection: Protection): T[] {
-  return notices.filter((notice: Notice) => {
-    if (notice.kind === 'host') return refusalOfName(protection, notice.host) !== undefined;
-    return notice.kind === 'localhost'
-      ? !protection.allowLocalhost
-      : notice.kind === 'address' || notice.kind === 'limit';
   });
 }
 

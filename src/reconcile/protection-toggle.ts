@@ -1,19 +1,24 @@
 import { defaultProtection, type Protection } from '../approval/protection';
-import type { RecordSettings } from '../approval/record';
-import { messageOf, UserError } from '../base/errors';
+import type { DecisionRecord, RecordSettings } from '../approval/record';
+import { messageOf, unlessFailing, UserError } from '../base/errors';
 import { visible } from '../base/visible';
 import { clientLabels, fileLists } from '../clients';
 import type { EditorTraits } from '../clients/deny-list';
 import { vscodeClient } from '../clients/vscode';
 import type { ClientId, Declaration } from '../config/model';
-import type { Places } from '../config/places';
+import { Places } from '../config/places';
+import { foldersOf } from '../config/workspace';
 import type { Decisions } from '../decisions/decisions';
+import { concealerFor } from '../launch/concealer';
 import { shown } from '../launch/secrets';
-import { clearNotices, readNotices } from '../protection/notice-store';
+import { propose, type Proposal } from '../protection/needs/proposal';
+import { clearNotices, noticeRecorder, readNotices, withdrawNotices } from '../protection/notice-store';
 import { oauthReason, whyCannotGuard } from '../protection/obstacles';
+import { PinCheck } from '../protection/relay/pins';
 import { usesOAuth } from '../protection/remote/oauth';
 import { requireApproved, resolveStart, underProtection, type Ask } from '../protection/resolve';
 import { whyNoSandbox } from '../protection/sandbox/support';
+import type { LocalStart } from '../protection/server';
 import { changed, type SettingsChange } from '../protection/settings';
 import { trialStart } from '../protection/trial';
 import { withheldOf } from '../protection/withheld';
@@ -21,6 +26,8 @@ import { isRewritable, routeOf } from '../scan/may-start';
 import type { Scanner } from '../scan/scanner';
 import type { Server } from '../scan/server';
 import { reconcileServers } from './reconcile';
+
+const limitNames = ['memoryMb', 'timeoutSeconds', 'allowProgress', 'maxCallsPerMinute'] as const;
 
 export class CannotGuard extends UserError {
   constructor(
@@ -45,6 +52,32 @@ export function unstoppableClients(declaration: Declaration, editor?: EditorTrai
   );
 }
 
+/** Those in force, or else those from before protection was turned off. The sandbox is never left out unasked. */
+export function settingsOf(record: DecisionRecord | undefined): Protection {
+  return record?.protection ?? { ...(record?.earlierProtection ?? defaultProtection), mode: 'confine' };
+}
+
+/** What an approved server seems to need beyond `settings`. */
+export function proposalFor({ declaration, verdict }: Server, places: Places, settings: Protection): Proposal {
+  const nothing = { settings, leftOut: [] };
+  if (settings.mode !== 'confine' || verdict.status !== 'approved' || whyCannotGuard(declaration) !== undefined)
+    return nothing;
+  const isForEveryProject = declaration.scope !== 'workspace' && declaration.project === undefined;
+  // The trial start reports an entry that cannot be resolved.
+  return unlessFailing<Proposal>(nothing, () => {
+    const { machine } = places;
+    const startIn = (where: Places): LocalStart | undefined => {
+      const start = resolveStart(declaration, where, ({ syntax }) => `\${${syntax}}`);
+      return 'url' in start ? undefined : start;
+    };
+    const start = startIn(places);
+    const withNoProject = isForEveryProject ? startIn(new Places(machine, { folders: [] })) : undefined;
+    return start
+      ? propose(start, settings, { machine, folders: foldersOf(declaration, places), withNoProject })
+      : nothing;
+  });
+}
+
 /** Everything that a user does to one server's protection, from the panel or the command line. */
 export class ProtectionToggle {
   constructor(
@@ -55,7 +88,7 @@ export class ProtectionToggle {
   ) {}
 
   /** The settings as they would be after `change`. Nothing is stored. */
-  preview(change: SettingsChange, current = this.server.record?.protection ?? defaultProtection): Protection {
+  preview(change: SettingsChange, current = settingsOf(this.server.record)): Protection {
     const { machine, folders } = this.places;
     const mode = this.server.declaration.launch.transport === 'stdio' ? change.mode : 'limits';
     return changed(current, { ...change, mode }, machine, folders[0] ?? machine.home);
@@ -63,7 +96,7 @@ export class ProtectionToggle {
 
   /**
    * Makes a trial start, and only then stores the protection and wraps the entry. Returns the file that it edited.
-   * A server that is already protected keeps its pins.
+   * A server that is or was protected keeps its pins, so what it has changed since is withheld.
    */
   async turnOn(settings: Protection, { ask, reach }: TurnOnOptions = {}): Promise<string | undefined> {
     const { server, places } = this;
@@ -80,10 +113,17 @@ export class ProtectionToggle {
     const start = resolveStart(declaration, places, ask);
     if ('url' in start && (await usesOAuth(start).catch(unreachable)))
       throw new CannotGuard(declaration.name, oauthReason);
-    const offered = await trialStart(underProtection(server, places, settings, start));
     if (!before) clearNotices(places.machine, declaration.id);
-    const protection = { ...settings, pinned: before?.pinned ?? offered };
-    return this.route({ protection, reach: reach ?? server.record?.reach }, `protection on: ${summaryOf(settings)}`);
+    const onTrial = underProtection(server, places, settings, start);
+    const notify = noticeRecorder(onTrial, () => undefined);
+    const offered = await trialStart(onTrial, undefined, notify);
+    const pinned = (before ?? server.record?.earlierProtection)?.pinned;
+    if (pinned) new PinCheck(pinned, notify, concealerFor(start)).filter(offered);
+    const protection = { ...settings, pinned: pinned ?? offered };
+    return this.route(
+      { protection, earlierProtection: undefined, reach: reach ?? server.record?.reach },
+      `protection on: ${summaryOf(settings)}`,
+    );
   }
 
   /** Wraps the entry as far as `reach` says, if it is not wrapped yet. Returns the file that it edited. */
@@ -92,16 +132,31 @@ export class ProtectionToggle {
   }
 
   async turnOff(): Promise<void> {
-    const isOn = this.server.record?.protection !== undefined;
-    await this.route(isOn ? { protection: undefined, reach: undefined } : undefined, 'protection off');
+    const earlierProtection = this.server.record?.protection;
+    await this.route(
+      earlierProtection && { protection: undefined, earlierProtection, reach: undefined },
+      'protection off',
+    );
     clearNotices(this.places.machine, this.server.declaration.id);
   }
 
   async change(change: SettingsChange): Promise<void> {
-    await this.store(
-      (current) => current && this.preview(change, current),
-      `protection: ${summaryOf(this.preview(change))}`,
-    );
+    await this.update((current) => this.preview(change, current));
+  }
+
+  /** `settings` with what is proposed for them, provided that this is still what `sentence` says. */
+  accepted(sentence: string, settings: Protection): Protection {
+    const proposal = proposalFor(this.server, this.places, settings);
+    if (proposal.sentence === sentence) return proposal.settings;
+    throw new UserError('Nothing was allowed: what the server needs has changed. Look at it again.');
+  }
+
+  async update(change: (current: Protection) => Protection): Promise<void> {
+    const before = settingsOf(this.server.record);
+    const after = change(before);
+    await this.store((current) => current && change(current), `protection: ${summaryOf(after)}`);
+    if (limitNames.some((name) => before[name] !== after[name]))
+      withdrawNotices(this.places.machine, this.server.declaration.id, ({ kind }) => kind === 'limit');
   }
 
   /** Pins the withheld tool or instructions with this digest, and nothing that has come in their place. */
@@ -127,7 +182,11 @@ export class ProtectionToggle {
     const decide = (): unknown => settings && decisions.configure(server, () => settings, detail);
     const [difference] = await reconcileServers(this.scanner, this.places.workspace, [declaration.id], decide);
     if (difference?.fault === undefined) return difference?.file;
-    const before = { protection: record?.protection, reach: record?.reach };
+    const before = {
+      protection: record?.protection,
+      earlierProtection: record?.earlierProtection,
+      reach: record?.reach,
+    };
     if (settings && difference.code === 'unprotected')
       await decisions.configure(server, () => before, 'protection not turned on');
     throw new UserError(difference.fault);
@@ -161,6 +220,7 @@ function summaryOf(protection: Protection): string {
     ...(protection.offer ? ['offered'] : []),
     ...(protection.allowLocalhost ? ['localhost'] : []),
     ...allowedHosts,
+    ...(protection.writeProject ? ['write the project'] : protection.readProject ? ['read the project'] : []),
     ...writePaths.map((path) => `write ${path}`),
     ...readPaths.map((path) => `read ${path}`),
   ].join(', ');

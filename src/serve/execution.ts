@@ -81,7 +81,7 @@ function connector({ offers, sessions }: Services, atStart: readonly Offer[]): C
     if (!first || !strictestLimits(now).fetch || !strictestLimits(atStart).fetch)
       throw new UserError('fetch is off. It works only if the user turns it on for every offered server.');
     const refusals = all.flatMap((offer) => {
-      const notice = refusalOfName(offer.protection, host);
+      const notice = refusalOfName(offer.protection, host, port);
       return notice ? [{ offer, notice }] : [];
     });
     for (const { offer, notice } of refusals) sessions.notifierOf(offer)(notice);

@@ -23,7 +23,7 @@ export function ListField({ label, placeholder, items, onAdd, onRemove }: ListPr
       <span>{label}</span>
       {items.map((item) => (
         <div class="protection-row" key={item}>
-          <code>{visible(item)}</code>
+          <code>{item === '*' ? 'any host' : visible(item)}</code>
           <IconButton icon="close" label={`Remove ${visible(item)}`} onClick={() => onRemove(item)} />
         </div>
       ))}

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import { counted, visible } from '../../src/base/visible';
+import { counted } from '../../src/base/visible';
 import type { SettingsEdit, ProtectionMessage } from '../../src/editor/protection/messages';
 import type { ProtectionView } from '../../src/editor/protection/view';
+import type { Grant } from '../../src/protection/refusals';
 import { Button, Checkbox, LinkButton, Notice } from '../controls';
 import './protection.css';
 import { LimitSettings, SandboxSettings } from './settings';
@@ -37,6 +38,7 @@ export function ProtectionSection({ data, send }: Props): VNode {
         {statusOf(data)}
       </span>
       <Alerts data={data} send={send} />
+      {state !== 'starting' && <Proposal data={data} send={send} />}
       {mode === 'confine' && <SandboxSettings settings={settings} change={change} />}
       <LimitSettings settings={settings} change={change} isRemote={isRemote} />
       {state === 'on' && <Pins data={data} />}
@@ -46,10 +48,47 @@ export function ProtectionSection({ data, send }: Props): VNode {
 
 function statusOf({ state, isApproved, covered, edits }: ProtectionView): string {
   if (state === 'starting') return 'Making a trial start. A first download can take a minute.';
-  if (state === 'on') return `Applies in ${[...covered, '"mcp-latch run"'].join(', ')}.`;
+  if (state === 'on') return `Applies in ${[...covered, '"mcp-latch run"'].join(', ')}, from the server's next start.`;
   return isApproved
     ? `Starts the server once, to try these settings and pin its tools. ${edits ?? ''}`
     : 'Approve the server first.';
+}
+
+function Proposal({ data: { state, proposal, leftOut }, send }: Props): VNode {
+  return (
+    <>
+      {proposal !== undefined && (
+        <Notice>
+          <span>
+            <strong>Proposed:</strong> {proposal}
+          </span>
+          {state === 'on' ? (
+            <LinkButton onClick={() => send({ type: 'accept', accepted: proposal })}>Accept</LinkButton>
+          ) : (
+            <div class="actions">
+              <Button onClick={() => send({ type: 'turnOn', mode: 'confine', accepted: proposal })}>
+                Accept and Turn On
+              </Button>
+            </div>
+          )}
+        </Notice>
+      )}
+      {leftOut.map((sentence) => (
+        <span class="muted" key={sentence}>
+          {sentence}
+        </span>
+      ))}
+    </>
+  );
+}
+
+function labelOf({ list, item }: Grant): string {
+  if (list !== 'allowedHosts') return list === 'readPaths' ? 'Allow reading it' : 'Allow writing it';
+  return item === 'localhost'
+    ? 'Allow localhost'
+    : item.startsWith('localhost:')
+      ? 'Allow this port'
+      : 'Allow this host';
 }
 
 function Alerts({ data, send }: Props): VNode {
@@ -91,20 +130,20 @@ function Alerts({ data, send }: Props): VNode {
         </Notice>
       )}
       {data.needsRestart && (
-        <Notice>
-          <span>The change applies when the server next starts.</span>
-          {data.covered.includes('VS Code') && (
-            <LinkButton onClick={() => send({ type: 'restart' })}>Restart server</LinkButton>
-          )}
+        <Notice tone="warning">
+          <span>It still runs as it was started. The change applies when it restarts.</span>
+          <LinkButton onClick={() => send({ type: 'restart' })}>Restart server</LinkButton>
         </Notice>
       )}
-      {data.refusals.map(({ message, host, isLocalhost }) => (
+      {data.warnings.map((warning) => (
+        <Notice tone="warning" key={warning}>
+          <span>{warning}</span>
+        </Notice>
+      ))}
+      {data.refusals.map(({ message, grant }) => (
         <Notice tone="warning" key={message}>
-          <span>{host === undefined ? message : `Refused a connection to ${visible(host)}.`}</span>
-          {host !== undefined && (
-            <LinkButton onClick={allow({ add: { allowedHosts: [host] } })}>Allow this host</LinkButton>
-          )}
-          {isLocalhost && <LinkButton onClick={allow({ allowLocalhost: true })}>Allow localhost</LinkButton>}
+          <span>{message}</span>
+          {grant && <LinkButton onClick={allow({ add: { [grant.list]: [grant.item] } })}>{labelOf(grant)}</LinkButton>}
         </Notice>
       ))}
       {data.withheld.map(({ digest, title, diff }) => (

@@ -16,17 +16,23 @@ export function SandboxSettings({ settings, change }: Props): VNode {
       placeholder={placeholder}
       items={settings[name]}
       onAdd={(item) => change({ add: { [name]: [item] } })}
-      onRemove={(item) => change({ remove: [item] })}
+      onRemove={(item) => change({ remove: [item], removeFrom: name })}
     />
   );
   return (
     <>
-      {list('allowedHosts', 'Allowed hosts', 'api.example.com or *.example.com')}
+      {list('allowedHosts', 'Allowed hosts', '*.example.com or localhost:5432')}
       <Checkbox checked={settings.allowLocalhost} onChange={(allowLocalhost) => change({ allowLocalhost })}>
-        Allow localhost
+        Allow every port of localhost
       </Checkbox>
       {list('readPaths', 'Read paths', '~/Documents or ./docs')}
+      <Checkbox checked={settings.readProject} onChange={(readProject) => change({ readProject })}>
+        Read whichever project is open
+      </Checkbox>
       {list('writePaths', 'Write paths', './notes')}
+      <Checkbox checked={settings.writeProject} onChange={(writeProject) => change({ writeProject })}>
+        Write whichever project is open
+      </Checkbox>
     </>
   );
 }

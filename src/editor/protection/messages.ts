@@ -14,11 +14,14 @@ const change = z.strictObject({
   ...each(serverSettings, value),
   add: z.optional(z.strictObject(each(listSettings, texts))),
   remove: texts,
+  removeFrom: z.optional(z.enum(Object.keys(listSettings))),
   code: z.optional(z.strictObject(each(codeSettings, value))),
 }) as z.ZodMiniType<SettingsEdit>;
 
 export const protectionMessage = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('turnOn'), mode: z.enum(['confine', 'limits']) }),
+  z.strictObject({ type: z.literal('turnOn'), mode: z.enum(['confine', 'limits']), accepted: z.optional(z.string()) }),
+  /** Carries the sentence that was on screen. */
+  z.strictObject({ type: z.literal('accept'), accepted: z.string() }),
   z.strictObject({ type: z.literal('turnOff') }),
   z.strictObject({ type: z.literal('change'), change }),
   z.strictObject({ type: z.literal('approveTool'), digest: z.string() }),

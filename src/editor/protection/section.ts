@@ -1,17 +1,19 @@
 import * as vscode from 'vscode';
-import { defaultProtection, type Protection } from '../../approval/protection';
+import type { Protection } from '../../approval/protection';
 import { kept } from '../../base/collections';
 import { messageOf } from '../../base/errors';
 import { inert, visible } from '../../base/visible';
 import { referencesBelow } from '../../config/inputs';
 import type { Declaration } from '../../config/model';
+import { Places } from '../../config/places';
 import { redactText } from '../../launch/secrets';
 import { readNotices } from '../../protection/notice-store';
 import { whyCannotGuard } from '../../protection/obstacles';
+import { openRefusals, warningsOf } from '../../protection/refusals';
 import type { Ask } from '../../protection/resolve';
 import { whyNoSandbox } from '../../protection/sandbox/support';
-import { openNotices, pinnedTools, withheldOf } from '../../protection/withheld';
-import { CannotGuard, ProtectionToggle } from '../../reconcile/protection-toggle';
+import { pinnedTools, withheldOf } from '../../protection/withheld';
+import { CannotGuard, ProtectionToggle, proposalFor, settingsOf } from '../../reconcile/protection-toggle';
 import { findServer } from '../../scan/lookup';
 import { coverageOf, describeGap, isRewritable, overridingClient, routeOf } from '../../scan/may-start';
 import type { Server } from '../../scan/server';
@@ -21,6 +23,7 @@ import type { Latch } from '../latch';
 import { panelSlots } from '../panel/slots';
 import { protectionMessage, type ProtectionMessage } from './messages';
 import { chooseReach, confirmEdit } from './reach';
+import { awaitsRestart } from './running';
 import type { ProtectionView } from './view';
 
 /** What this window remembers of a server, and the store does not. */
@@ -29,7 +32,6 @@ interface Local {
   isStarting?: boolean;
   failure?: string;
   cannotGuard?: string;
-  needsRestart?: boolean;
 }
 
 /** The extension's side of the panel's Protection section. */
@@ -42,31 +44,40 @@ export class ProtectionSection {
   data(server: Server): ProtectionView {
     const { declaration, record, verdict } = server;
     const local = this.localOf(server);
-    const { pinned, ...settings } = record?.protection ?? local.draft ?? defaultProtection;
-    const notices = record?.protection ? readNotices(this.latch.machine, declaration.id) : [];
+    const { machine } = this.latch;
+    const places = new Places(machine, server.request.workspace);
+    const current = record?.protection ?? local.draft ?? settingsOf(record);
+    const { pinned, ...settings } = current;
+    // While it is off, these are from a trial start that failed.
+    const notices = readNotices(machine, declaration.id);
     const isRemote = declaration.launch.transport !== 'stdio';
+    const noSandbox = isRemote ? undefined : this.noSandbox();
+    const proposal = noSandbox === undefined ? proposalFor(server, places, current) : undefined;
     const coverage = coverageOf(declaration, this.latch.gate.value.mode !== 'watching');
     return {
       state: local.isStarting ? 'starting' : record?.protection ? 'on' : 'off',
       isApproved: verdict.status === 'approved',
       isRemote,
       cannotGuard: whyCannotGuard(declaration) ?? local.cannotGuard,
-      noSandbox: isRemote ? undefined : this.noSandbox(),
+      noSandbox,
       edits: editToMake(declaration),
       isRewritable: isRewritable(declaration),
       failure: local.failure,
-      needsRestart: local.needsRestart ?? false,
+      needsRestart: awaitsRestart(server),
+      proposal: proposal?.sentence,
+      leftOut: proposal?.leftOut ?? [],
+      warnings: warningsOf(current, machine),
       settings,
       ...coverage,
       gap: describeGap(coverage, server, agentHostState.value?.mode === 'blocking'),
       tools: pinnedTools(pinned),
       instructions: pinned.instructions?.split('\n').map(visible) ?? [],
-      refusals: openNotices(notices, { ...settings, pinned }).map((notice) => ({
-        message: visible(notice.message),
-        host: notice.kind === 'host' ? notice.host : undefined,
-        isLocalhost: notice.kind === 'localhost',
+      refusals: openRefusals(notices, current, machine, places.folders),
+      withheld: withheldOf(record?.protection ? notices : [], pinned).map(({ digest, title, diff }) => ({
+        digest,
+        title,
+        diff,
       })),
-      withheld: withheldOf(notices, pinned).map(({ digest, title, diff }) => ({ digest, title, diff })),
     };
   }
 
@@ -79,7 +90,7 @@ export class ProtectionSection {
     if (local.isStarting) return;
     local.failure = undefined;
     try {
-      if (message.type === 'restart') await this.restart(server, local);
+      if (message.type === 'restart') await this.restart(server);
       else
         await this.latch.decide((decisions) => {
           // The trial runs the entry, so it is judged again from the files as they are now.
@@ -109,28 +120,30 @@ export class ProtectionSection {
       return;
     }
     if (message.type === 'change') await toggle.change(message.change);
+    else if (message.type === 'accept') await toggle.update((current) => toggle.accepted(message.accepted, current));
     else if (message.type === 'wrap') {
       const editsConfig = editToMake(server.declaration) === undefined;
       if (!stored || (editsConfig && !(await confirmEdit(server.declaration)))) return;
       await toggle.extend(editsConfig ? 'everywhere' : undefined);
     } else if (message.type === 'approveTool') await toggle.approveWithheld(message.digest);
-    else if (message.type === 'turnOff') {
-      await toggle.turnOff();
-      local.draft = stored && { ...stored, pinned: defaultProtection.pinned };
-    } else {
+    else if (message.type === 'turnOff') await toggle.turnOff();
+    else {
       // Before any question, so that the checkbox is drawn anew if the user cancels.
       local.isStarting = true;
       panelSlots.changed();
       const chosen = message.mode === 'confine' ? await chooseReach(this.latch, server.declaration) : {};
       const ask = chosen && (await askForInputs(server));
       if (!ask) return;
-      await toggle.turnOn(toggle.preview({ mode: message.mode }, stored ?? local.draft), { ...chosen, ask });
+      const shown = toggle.preview({ mode: message.mode }, stored ?? local.draft);
+      const settings = message.accepted === undefined ? shown : toggle.accepted(message.accepted, shown);
+      // If the trial fails, what was accepted is still there to build on.
+      if (!stored) local.draft = settings;
+      await toggle.turnOn(settings, { ...chosen, ask });
+      local.draft = undefined;
     }
-    local.needsRestart = true;
   }
 
-  private async restart({ declaration }: Server, local: Local): Promise<void> {
-    local.needsRestart = false;
+  private async restart({ declaration }: Server): Promise<void> {
     const id = editorIdOf(declaration);
     await vscode.commands.executeCommand(`workbench.mcp.${id === undefined ? 'listServer' : 'restartServer'}`, id);
   }

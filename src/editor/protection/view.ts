@@ -1,5 +1,6 @@
 // What the extension and the panel's Protection section say to each other.
 import type { Protection } from '../../approval/protection';
+import type { OpenRefusal } from '../../protection/refusals';
 
 export interface ProtectionView {
   readonly state: 'off' | 'starting' | 'on';
@@ -15,7 +16,13 @@ export interface ProtectionView {
   readonly isRewritable: boolean;
   /** Why the last thing that the user asked for failed. */
   readonly failure?: string;
+  /** Whether it runs in this window under other settings than these. */
   readonly needsRestart: boolean;
+  /** What it seems to need beyond its settings, as one sentence. */
+  readonly proposal?: string;
+  /** What its entry names and is not proposed. */
+  readonly leftOut: readonly string[];
+  readonly warnings: readonly string[];
   /** In force when it is on, and a draft until then. */
   readonly settings: Omit<Protection, 'pinned'>;
   readonly covered: readonly string[];
@@ -24,6 +31,6 @@ export interface ProtectionView {
   readonly gap?: string;
   readonly tools: readonly { readonly name: string; readonly description: string }[];
   readonly instructions: readonly string[];
-  readonly refusals: readonly { readonly message: string; readonly host?: string; readonly isLocalhost: boolean }[];
+  readonly refusals: readonly OpenRefusal[];
   readonly withheld: readonly { readonly digest: string; readonly title: string; readonly diff: readonly string[] }[];
 }

@@ -6,9 +6,11 @@ import { visible } from '../../base/visible';
 import type { Notice } from '../notice';
 
 export type NetworkPolicy = Pick<Protection, 'allowedHosts' | 'allowLocalhost'>;
+/** Asked at each connection, so that a change needs no restart. */
+export type CurrentPolicy = () => NetworkPolicy;
 export type HostLookup = (host: string) => Promise<string[]>;
 
-/** Matches every host. Only a package download runs under it: `hostPattern` does not accept it from a user. */
+/** Matches every host but localhost. It is for a package download and for a browser: `hostPattern` does not accept it. */
 export const anyHost = '*';
 
 export class Refusal extends Error {
@@ -19,7 +21,10 @@ export class Refusal extends Error {
 
 /** Connects to `host` if the policy allows it, and then only to an address that was checked. Throws a `Refusal`. */
 export async function connectAllowed(policy: NetworkPolicy, host: string, port: number): Promise<Socket> {
-  const addresses = (await allowedAddresses(policy, host)).map((address) => ({ address, family: isIP(address) }));
+  const addresses = (await allowedAddresses(policy, host, resolveName, port)).map((address) => ({
+    address,
+    family: isIP(address),
+  }));
   const socket = connect({
     // A name, so that Node asks `lookup` and tries each address in turn.
     host: 'checked.invalid',
@@ -38,8 +43,9 @@ export async function allowedAddresses(
   policy: NetworkPolicy,
   host: string,
   resolve: HostLookup = resolveName,
+  port?: number,
 ): Promise<string[]> {
-  const refusal = refusalOfName(policy, host);
+  const refusal = refusalOfName(policy, host, port);
   if (refusal) throw new Refusal(refusal);
   const name = canonicalHost(host) ?? '';
   if (isLocalhost(name)) return isIP(name) ? [name] : ['127.0.0.1', '::1'];
@@ -52,13 +58,16 @@ export async function allowedAddresses(
   });
 }
 
-/** Why `host` is refused by its name alone, if it is. */
-export function refusalOfName(policy: NetworkPolicy, host: string): Notice | undefined {
+/** Why `host` is refused by its name alone, if it is. The port counts only on localhost. */
+export function refusalOfName(policy: NetworkPolicy, host: string, port?: number): Notice | undefined {
   const name = canonicalHost(host);
   if (name === undefined)
     return { kind: 'address', message: `Refused ${visible(host.slice(0, 255))}: it is no host name.` };
   if (isLocalhost(name)) {
-    return policy.allowLocalhost ? undefined : { kind: 'localhost', message: 'Refused a connection to localhost.' };
+    if (policy.allowLocalhost) return undefined;
+    if (!isPort(port)) return { kind: 'localhost', message: 'Refused a connection to localhost.' };
+    if (allowedPorts(policy).includes(port)) return undefined;
+    return { kind: 'localhost', port, message: `Refused a connection to localhost:${port}.` };
   }
   if (isIP(name) && isIn(offLimits, name))
     return { kind: 'address', message: `Refused ${name}: it is a link-local address.` };
@@ -68,12 +77,23 @@ export function refusalOfName(policy: NetworkPolicy, host: string): Notice | und
 
 /** What the user typed, in the one spelling that is stored and matched. */
 export function hostPattern(text: string): string {
+  const [, host = '', port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(text) ?? [];
+  if (isPort(Number(port)) && isLocalhost(canonicalHost(host) ?? '')) return `localhost:${Number(port)}`;
   const wildcard = text.startsWith('*.') ? '*.' : '';
   const name = canonicalHost(text.slice(wildcard.length));
   if (name !== undefined && !(wildcard && (isIP(name) || !name.includes('.')))) return wildcard + name;
   throw new UserError(
-    `"${visible(text)}" is not a host. Write api.example.com or *.example.com, with no scheme, port or path.`,
+    `"${visible(text)}" is not a host. Write api.example.com, *.example.com or localhost:5432, with no scheme or path. Only localhost takes a port.`,
   );
+}
+
+/** The single ports of localhost, which are listed among the hosts. */
+export function allowedPorts({ allowedHosts }: NetworkPolicy): number[] {
+  return allowedHosts.map((host) => Number(/^localhost:(\d+)$/.exec(host)?.[1])).filter(isPort);
+}
+
+function isPort(port: number | undefined): port is number {
+  return Number.isInteger(port) && Number(port) > 0 && Number(port) < 2 ** 16;
 }
 
 export function isLocalhost(name: string): boolean {
@@ -85,7 +105,7 @@ function matches(pattern: string, name: string): boolean {
 }
 
 /** Lower case and ASCII, with every odd way to write an address turned into the usual one. */
-function canonicalHost(host: string): string | undefined {
+export function canonicalHost(host: string): string | undefined {
   const bare = host.replace(/^\[(.*)\]$/, '$1');
   const isV6 = isIP(bare) === 6;
   if (!isV6 && /[\s/\\:@?#%]/.test(bare)) return undefined;

@@ -21,8 +21,8 @@ export interface NameService {
 
 /**
  * Answers where glibc asks before it tries DNS. It hears which hosts a sandboxed program looks up,
- * and resolves none but localhost. This is how a server with no
- * network at all, and so no proxy, still gets "Allow this host".
+ * and resolves none but localhost. This is how a program that
+ * knows nothing of the proxy is still noticed.
  */
 export async function startNameService(onLookup: (host: string) => void): Promise<NameService> {
   const folder = mkdtempSync(join(tmpdir(), 'mcp-latch-'));

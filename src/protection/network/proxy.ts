@@ -9,7 +9,7 @@ import type { Socket } from 'node:net';
 import { pipeline, type Duplex } from 'node:stream';
 import { messageOf } from '../../base/errors';
 import type { Notify } from '../notice';
-import { connectAllowed, Refusal, type NetworkPolicy } from './allowlist';
+import { connectAllowed, Refusal, type CurrentPolicy } from './allowlist';
 
 const maxConnections = 512;
 const ignore = (): void => undefined;
@@ -23,7 +23,7 @@ export class AllowlistProxy {
   private readonly open = new Set<Socket>();
 
   constructor(
-    private readonly policy: NetworkPolicy,
+    private readonly policy: CurrentPolicy,
     private readonly notify: Notify,
   ) {
     this.http.on(
@@ -59,7 +59,7 @@ export class AllowlistProxy {
 
   private async connect(host: string, port: number): Promise<Socket> {
     try {
-      const socket = await connectAllowed(this.policy, host, port);
+      const socket = await connectAllowed(this.policy(), host, port);
       this.track(socket);
       return socket;
     } catch (error) {

@@ -1,5 +1,5 @@
 /**
- * The `sitecustomize` module of a sandbox that has a proxy. aiohttp, urllib3 and database clients ignore the proxy
+ * The `sitecustomize` module of a sandbox. aiohttp, urllib3 and database clients ignore the proxy
  * variables, so it sends their connections through the proxy. It grants nothing: the proxy still decides.
  */
 export const pythonTunnel = String.raw`
@@ -20,11 +20,20 @@ def getaddrinfo(host, port, family=0, type=0, proto=0, flags=0):
         address = stand_ins.setdefault(name, '198.18.%d.%d' % divmod(len(stand_ins) + 1, 256))
         return real_getaddrinfo(address, port, socket.AF_INET, type, proto)
 
+def listens_inside(port):
+    for table in ('/proc/net/tcp', '/proc/net/tcp6'):
+        if os.path.exists(table):
+            with open(table) as lines:
+                if any(row[1].endswith(':%04X' % port) and row[3] == '0A' for row in map(str.split, lines)):
+                    return True
+    return False
+
 def connect(self, address):
     is_tcp = self.family == socket.AF_INET and self.type == socket.SOCK_STREAM
-    if not is_tcp or address[0] in ('', 'localhost') or address[0].startswith('127.'):
+    is_local = is_tcp and (address[0] in ('', 'localhost') or address[0].startswith('127.'))
+    if not is_tcp or (is_local and (address[1] == proxy[1] or listens_inside(address[1]))):
         return real_connect(self, address)
-    host = next((name for name, stand_in in list(stand_ins.items()) if stand_in == address[0]), address[0])
+    host = next((name for name, stand_in in list(stand_ins.items()) if stand_in == address[0]), address[0] or 'localhost')
     timeout = self.gettimeout()
     self.settimeout(timeout or 30)
     try:

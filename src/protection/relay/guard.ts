@@ -9,6 +9,7 @@ import {
   envelopeOf,
   errorReply,
   failedCall,
+  failureTexts,
   idOf,
   invalidRequest,
   listAllTools,
@@ -31,6 +32,8 @@ export interface GuardPorts {
   readonly stray: (line: string) => void;
   readonly notify: Notify;
   readonly conceal?: Conceal;
+  /** Hears the text of each error that the server answers with. */
+  readonly onFailure?: (text: string) => void;
 }
 
 interface Pending {
@@ -167,6 +170,7 @@ export class Guard {
       await listAllTools(async (page) =>
         this.pins.filter(await this.own.request('tools/list', { ...envelope, ...page }, signal)),
       );
+      this.pins.endList();
     } catch (error) {
       this.listedAt = -Infinity;
       throw error;
@@ -185,6 +189,7 @@ export class Guard {
     }
     if (this.own.settle(message)) return;
     if (!this.finish(idOf(message.id)) && (result !== undefined || message.id !== null)) return;
+    for (const text of failureTexts(message)) this.ports.onFailure?.(text);
     // Judged by its shape and not by the request, since clients match ids more loosely than we do.
     const filtered = isObject(result) ? this.pins.filter(result) : result;
     if (filtered === result) this.ports.toClient(message, line);

@@ -1,4 +1,5 @@
-import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../base/json';
+import { uniqueBy } from '../../base/collections';
+import { canonicalJson, isArray, isObject, itemsAt, valueAt, type Json, type JsonObject } from '../../base/json';
 
 export type RequestId = string | number;
 
@@ -37,17 +38,31 @@ export function failedCall(id: RequestId, isModern: boolean, text: string): Json
   return { jsonrpc: '2.0', id, result };
 }
 
+/** What a reply says went wrong, as an error or as a failed call. */
+export function failureTexts({ error, result }: JsonObject): string[] {
+  const parts = isObject(result) && result.isError === true ? itemsAt(result.content) : [];
+  const texts = [valueAt(error, ['message']), ...parts.slice(0, 3).map((part) => valueAt(part, ['text']))];
+  return texts.filter((text) => typeof text === 'string');
+}
+
 const maxPages = 1000;
 
 /** Follows `nextCursor` to the end of a tool list. */
 export async function listAllTools(requestPage: (params: JsonObject) => Promise<JsonObject>): Promise<JsonObject[]> {
   const tools: JsonObject[] = [];
-  let cursor: Json | undefined;
+  const followed = new Set<string>();
+  let cursor: string | undefined;
   for (let page = 0; page < maxPages; page++) {
-    const result = await requestPage({ cursor });
+    // An empty cursor is as good as any. Some servers mean "no more" by it, and then refuse it or start over.
+    const result = await requestPage({ cursor }).catch((error: unknown): JsonObject => {
+      if (cursor === '') return {};
+      throw error;
+    });
     if (isArray(result.tools)) for (const tool of result.tools) if (isObject(tool)) tools.push(tool);
-    cursor = result.nextCursor;
-    if (typeof cursor !== 'string' || cursor === '') return tools;
+    const { nextCursor } = result;
+    if (typeof nextCursor !== 'string') return tools;
+    if (followed.has('') && followed.has(nextCursor)) return uniqueBy(tools, canonicalJson);
+    followed.add((cursor = nextCursor));
   }
   throw new Error(`its tool list has more than ${maxPages} pages`);
 }

@@ -15,6 +15,8 @@ export class PinCheck {
   /** Pinned tools that the latest list showed unchanged, and those that it showed changed. */
   private readonly unchanged = new Set<string>();
   private readonly changed = new Set<string>();
+  /** All that the latest list showed and was not let through. */
+  private readonly withheld = new Set<string>();
 
   constructor(
     private readonly pinned: ToolPins,
@@ -33,6 +35,12 @@ export class PinCheck {
   startList(): void {
     this.unchanged.clear();
     this.changed.clear();
+    this.withheld.clear();
+  }
+
+  /** After a whole list, a tool that it did not show is no longer up for approval. */
+  endList(): void {
+    this.notify.withdraw?.((notice) => notice.kind === 'tool' && !this.withheld.has(nameOf(notice.tool)));
   }
 
   /** The result as the client may see it: the same object if it holds neither tools nor instructions. */
@@ -41,19 +49,28 @@ export class PinCheck {
     if (tools === undefined && instructions === undefined) return result;
     return {
       ...result,
-      tools: isArray(tools) ? tools.filter((tool) => this.admit(tool)) : undefined,
+      tools: isArray(tools) ? this.pinnedAmong(tools) : undefined,
       instructions: instructions === undefined ? undefined : this.pinnedInstructions(instructions),
     };
   }
 
-  private admit(offered: Json): boolean {
-    if (!isObject(offered)) return false;
+  private pinnedAmong(offered: readonly Json[]): JsonObject[] {
+    const tools = offered.filter(isObject);
+    const admitted = new Set(tools.filter((tool) => this.admit(tool)));
+    const asPinned = new Set([...admitted].map(nameOf));
+    for (const tool of tools) if (!admitted.has(tool)) asPinned.delete(nameOf(tool));
+    this.notify.withdraw?.((notice) => notice.kind === 'tool' && asPinned.has(nameOf(notice.tool)));
+    return [...admitted];
+  }
+
+  private admit(offered: JsonObject): boolean {
     const [name, tool] = [nameOf(offered), this.conceal(offered)];
     if (this.definitions.has(canonicalJson(tool))) {
       this.unchanged.add(name);
       return true;
     }
     if (this.names.has(name)) this.changed.add(name);
+    this.withheld.add(nameOf(tool));
     const message = `Withheld the ${this.names.has(name) ? 'changed' : 'new'} tool ${visible(nameOf(tool))}.`;
     this.notify({ kind: 'tool', tool, message });
     return false;
@@ -62,7 +79,10 @@ export class PinCheck {
   private pinnedInstructions(offered: Json): string | undefined {
     if (typeof offered === 'string') {
       const instructions = this.conceal(offered);
-      if (instructions === this.conceal(this.pinned.instructions ?? '')) return offered;
+      if (instructions === this.conceal(this.pinned.instructions ?? '')) {
+        this.notify.withdraw?.(({ kind }) => kind === 'instructions');
+        return offered;
+      }
       this.notify({ kind: 'instructions', instructions, message: 'Withheld changed instructions.' });
     }
     return this.pinned.instructions;

@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../../base/errors';
 import { concealerFor } from '../../launch/concealer';
 import type { Notify } from '../notice';
+import { refusedFilesIn } from '../sandbox/refused-files';
 import type { ProtectedServer } from '../server';
 import { splitLines, tooLarge } from './framing';
 import { Guard, type Send } from './guard';
@@ -27,7 +28,10 @@ export async function relay(
     if (!client.log.writableNeedDrain) client.log.write(`${line}\n`);
   };
   const conceal = concealerFor(start);
-  const guard = new Guard(protection, { toClient, toServer: sender(server.input), stray, notify, conceal });
+  const onFailure = (text: string): void => {
+    for (const notice of refusedFilesIn(text, { protection, start })) notify(notice);
+  };
+  const guard = new Guard(protection, { toClient, toServer: sender(server.input), stray, notify, conceal, onFailure });
   const stopFor = (message: string): void => {
     notify({ kind: 'limit', message });
     server.stop(message);

@@ -5,15 +5,24 @@ export interface ServerEvent {
   readonly data: string;
 }
 
+/** Where a stream has got to, and how long its server wants a client to wait before it asks for the rest. */
+export interface StreamPosition {
+  lastEventId?: string;
+  retryMs?: number;
+}
+
 function overflow(): never {
-  throw new Error(`it sent ${tooLarge}`);
+  throw new RangeError(`it sent ${tooLarge}`);
 }
 
 /** The events of a response. A plain JSON body counts as one. */
-export async function* eventsOf({ headers, body }: Response): AsyncGenerator<ServerEvent> {
+export async function* eventsOf(
+  { headers, body }: Response,
+  position: StreamPosition = {},
+): AsyncGenerator<ServerEvent> {
   const chunks = (body ?? []) as AsyncIterable<Uint8Array>;
   if (headers.get('content-type')?.startsWith('text/event-stream')) {
-    yield* streamedEvents(chunks);
+    yield* streamedEvents(chunks, position);
     return;
   }
   const parts: Uint8Array[] = [];
@@ -25,13 +34,20 @@ export async function* eventsOf({ headers, body }: Response): AsyncGenerator<Ser
   if (size > 0) yield { type: 'message', data: Buffer.concat(parts).toString() };
 }
 
-async function* streamedEvents(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<ServerEvent> {
+async function* streamedEvents(
+  chunks: AsyncIterable<Uint8Array>,
+  position: StreamPosition,
+): AsyncGenerator<ServerEvent> {
   const ready: ServerEvent[] = [];
   let [type, data] = ['message', ''];
+  let id = position.lastEventId;
   const take = splitLines((line) => {
     if (line.startsWith('event:')) type = line.slice('event:'.length).trim();
     else if (line.startsWith('data:')) data += line.slice('data:'.length);
+    else if (line.startsWith('id:')) id = line.slice('id:'.length).trim() || undefined;
+    else if (/^retry: ?\d+\s*$/.test(line)) position.retryMs = Number(line.slice('retry:'.length));
     else if (line.trim() === '') {
+      position.lastEventId = id;
       if (data.trim() !== '') ready.push({ type, data: data.trim() });
       [type, data] = ['message', ''];
     }

@@ -6,10 +6,11 @@ import { isObject, jsonOrNothing, valueAt, type JsonObject } from '../../base/js
 import { errorReply, idOf, refusedByLatch, versionOf, type RequestId } from '../relay/messages';
 import type { Ending, Upstream } from '../relay/upstream';
 import type { RemoteStart } from '../server';
-import { eventsOf, type ServerEvent } from './events';
+import { eventsOf, type ServerEvent, type StreamPosition } from './events';
 import { mirroredHeaders, postHeaders, send } from './http';
 
 const graceMs = 1000;
+const [minRetryMs, maxRetryMs] = [50, 60_000];
 const streamHeaders = { accept: 'text/event-stream' };
 
 /** A server behind Streamable HTTP, or the older HTTP with SSE, as the lines that the relay expects. */
@@ -81,7 +82,7 @@ export class RemoteServer implements Upstream {
         return;
       }
       if (this.endpoint && response.ok) return await response.body?.cancel();
-      for await (const { data } of eventsOf(response)) {
+      for await (const { data } of this.resumedEvents(response, request.signal)) {
         const reply = jsonOrNothing(data);
         const isAnswer = isObject(reply) && reply.id === id && reply.method === undefined;
         const version = isHandshake && valueAt(reply, ['result', 'protocolVersion']);
@@ -104,11 +105,31 @@ export class RemoteServer implements Upstream {
     return send(this.start, this.endpoint ?? this.start.url, { method: 'POST', headers, body, signal });
   }
 
-  private async getEvents(): Promise<AsyncGenerator<ServerEvent> | undefined> {
-    const headers = { ...streamHeaders, ...this.session };
-    const response = await send(this.start, this.start.url, { headers, signal: this.closing.signal });
+  /** A server that numbers its events may close a request's stream, and expects to be asked for the rest. */
+  private async *resumedEvents(response: Response, signal: AbortSignal): AsyncGenerator<ServerEvent> {
+    const position: StreamPosition = {};
+    const canResume = (): boolean => response.ok && position.lastEventId !== undefined;
+    let events: AsyncGenerator<ServerEvent> | undefined = eventsOf(response, position);
+    while (events) {
+      try {
+        yield* events;
+      } catch (error) {
+        if (error instanceof RangeError || !canResume()) throw error;
+      }
+      if (!canResume()) return;
+      await delay(retryDelay(position), undefined, { signal });
+      events = await this.getEvents(position, signal);
+    }
+  }
+
+  private async getEvents(
+    position: StreamPosition = {},
+    signal = this.closing.signal,
+  ): Promise<AsyncGenerator<ServerEvent> | undefined> {
+    const headers = { ...streamHeaders, ...this.session, 'last-event-id': position.lastEventId };
+    const response = await send(this.start, this.start.url, { headers, signal });
     if (response.ok && response.headers.get('content-type')?.startsWith(streamHeaders.accept))
-      return eventsOf(response);
+      return eventsOf(response, position);
     await response.body?.cancel();
     return undefined;
   }
@@ -125,11 +146,12 @@ export class RemoteServer implements Upstream {
 
   /** Receives what the server says unasked, such as that its tools have changed. */
   private async listen(): Promise<void> {
+    const position: StreamPosition = {};
     for (;;) {
-      const events = await this.getEvents().catch(() => undefined);
+      const events = await this.getEvents(position).catch(() => undefined);
       if (!events) return;
       await this.emitAll(events);
-      await delay(graceMs, undefined, { ref: false });
+      await delay(retryDelay(position), undefined, { ref: false });
     }
   }
 
@@ -146,4 +168,8 @@ export class RemoteServer implements Upstream {
     if (signal.aborted || this.output.write(`${json.replaceAll('\n', ' ')}\n`)) return;
     await once(this.output, 'drain', { signal }).catch(() => undefined);
   }
+}
+
+function retryDelay({ retryMs = graceMs }: StreamPosition): number {
+  return Math.min(Math.max(retryMs, minRetryMs), maxRetryMs);
 }

@@ -1,9 +1,10 @@
 import type { ChildProcess } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
 import { Server, type Socket } from 'node:net';
 import { basename, delimiter, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { proxyEnvironment } from '../environment';
+import { allowedPorts, hasNetwork, type CurrentPolicy, type NetworkPolicy } from '../network/allowlist';
+import { listeningPorts } from '../network/listening-ports';
 import type { AllowlistProxy } from '../network/proxy';
 import { pythonTunnel } from '../network/python-tunnel';
 import type { Notify } from '../notice';
@@ -34,9 +35,10 @@ export class Bridge {
   constructor(
     plan: Plan,
     private readonly notify: Notify,
+    private readonly policy: CurrentPolicy,
   ) {
     const { argv, cwd, env, read, network } = plan;
-    const ports = [proxyPort, ...(network.allowLocalhost ? localPorts() : [])].join(' ');
+    const ports = [proxyPort, ...mirroredPorts(network)].join(' ');
     const open = `/usr/bin/env -i ELECTRON_RUN_AS_NODE=1 NODE_CHANNEL_FD=${channelDescriptor} "$0" ${helpers}/bridge.js ${ports} </dev/null >&2`;
     // The server's Node can start up meanwhile, since tunnel.js holds it back before its first script.
     const first = isRunByNode(findProgram(argv[0] ?? '', env.PATH ?? '', cwd))
@@ -49,7 +51,8 @@ export class Bridge {
       argv: ['/bin/sh', '-c', script, node, ...argv],
       env: {
         ...env,
-        ...proxyEnvironment(proxyPort),
+        // A server with no network can only mean a listener of its own by localhost.
+        ...proxyEnvironment(proxyPort, hasNetwork(network) ? undefined : 'localhost,127.0.0.1,::1'),
         MCP_LATCH_PROXY_PORT: String(proxyPort),
         NODE_OPTIONS: `--require ${helpers}/tunnel.js ${env.NODE_OPTIONS ?? ''}`.trim(),
         PYTHONPATH: [env.PYTHONPATH, helpers].filter(Boolean).join(delimiter),
@@ -75,7 +78,7 @@ export class Bridge {
     this.listeners.push(listener);
     listener.on('connection', (socket: Socket) => {
       this.proxy ??= import('../network/proxy').then(
-        ({ AllowlistProxy }) => new AllowlistProxy(this.plan.network, this.notify),
+        ({ AllowlistProxy }) => new AllowlistProxy(this.policy, this.notify),
       );
       void this.proxy.then((proxy) => (isProxy ? proxy.accept(socket) : proxy.acceptLocal(socket)));
     });
@@ -90,9 +93,7 @@ export function filesOfRuntime(node: string, isElectron: boolean): string[] {
   return isInApp ? [dirname(node)] : [...new OwnCode('', '/', []).addProgram(node).paths];
 }
 
-/** The TCP ports that are open on this machine. Each is mirrored inside, for clients that know nothing of proxies. */
-function localPorts(): number[] {
-  const tables = ['/proc/net/tcp', '/proc/net/tcp6'].filter(existsSync).map((file) => readFileSync(file, 'utf8'));
-  const ports = tables.join('').match(/(?<=:)[\dA-F]{4}(?= 0+:0000 0A )/g) ?? [];
-  return [...new Set(ports)].map((port) => parseInt(port, 16)).filter((port) => port !== proxyPort);
+/** Each is opened inside too, for clients that know nothing of proxies. */
+function mirroredPorts(network: NetworkPolicy): number[] {
+  return (network.allowLocalhost ? listeningPorts() : allowedPorts(network)).filter((port) => port !== proxyPort);
 }

@@ -5,21 +5,23 @@ import type { Writable } from 'node:stream';
 import { UserError } from '../../base/errors';
 import { canonicalPath } from '../../base/files';
 import { visible } from '../../base/visible';
-import { hasNetwork, refusalOfName } from '../network/allowlist';
+import { refusalOfName, type CurrentPolicy } from '../network/allowlist';
 import { startNameService } from '../network/name-service';
 import type { Notify } from '../notice';
 import type { Spawned } from '../process/supervise';
+import { Bridge } from './bridge';
 import { Mounts } from './mounts';
 import type { Plan } from './plan';
 import { findBubblewrap, isolationOptions, missingBubblewrap } from './support';
 
 const optionsDescriptor = 3;
 
-export async function spawnInBubblewrap(wanted: Plan, notify: Notify): Promise<Spawned> {
+export async function spawnInBubblewrap(wanted: Plan, notify: Notify, policy: CurrentPolicy): Promise<Spawned> {
   const bubblewrap = findBubblewrap();
   if (bubblewrap === undefined) throw new UserError(`The server is set to be confined, but ${missingBubblewrap}`);
-  const bridge = hasNetwork(wanted.network) ? new (await import('./bridge')).Bridge(wanted, notify) : undefined;
-  const plan = bridge?.plan ?? wanted;
+  // Also with nothing allowed: the proxy sees what is refused, and is there when the user allows it.
+  const bridge = new Bridge(wanted, notify, policy);
+  const { plan } = bridge;
   const variables = Object.entries(plan.env).flatMap(([name, value]) =>
     value === undefined ? [] : ['--setenv', name, value],
   );
@@ -29,7 +31,7 @@ export async function spawnInBubblewrap(wanted: Plan, notify: Notify): Promise<S
   const mounts = new Mounts(plan);
   const replacedConfig = watchConfigs(mounts.guardedConfigs);
   const names = await startNameService((host) => {
-    const refusal = refusalOfName(plan.network, host);
+    const refusal = refusalOfName(policy(), host);
     // Programs look up localhost for many reasons other than to reach the real one.
     if (refusal?.kind === 'host') notify(refusal);
   });
@@ -37,17 +39,17 @@ export async function spawnInBubblewrap(wanted: Plan, notify: Notify): Promise<S
   const options = [
     ...isolationOptions,
     ...['--hostname', 'localhost'],
-    ...mounts.options([...nameService, ...(bridge?.mountOptions ?? [])]),
+    ...mounts.options([...nameService, ...bridge.mountOptions]),
     ...variables,
   ];
 
   // Options go through a pipe, which keeps secrets out of `ps`, and the server's variables away from bubblewrap.
   const child = spawn(bubblewrap, ['--args', String(optionsDescriptor), '--', ...plan.argv], {
     env: {},
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe', ...(bridge?.stdio ?? [])],
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', ...bridge.stdio],
   });
   (child.stdio[optionsDescriptor] as Writable).on('error', () => child.kill()).end(`${options.join('\0')}\0`);
-  bridge?.attach(child);
+  bridge.attach(child);
   return {
     child,
     isSandboxed: true,
@@ -55,7 +57,7 @@ export async function spawnInBubblewrap(wanted: Plan, notify: Notify): Promise<S
     onStarted: () => names.unlink(),
     dispose() {
       names.close();
-      bridge?.close();
+      bridge.close();
     },
   };
 }

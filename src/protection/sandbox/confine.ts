@@ -1,5 +1,6 @@
 import { UserError } from '../../base/errors';
 import type { Machine } from '../../base/machine';
+import type { CurrentPolicy } from '../network/allowlist';
 import type { Notify } from '../notice';
 import type { Spawned } from '../process/supervise';
 import { spawnInBubblewrap } from './bubblewrap';
@@ -7,10 +8,15 @@ import type { Plan } from './plan';
 import { whyNoSandbox } from './support';
 
 /** Starts the plan in this platform's sandbox, or not at all. */
-export async function spawnConfined(machine: Machine, plan: Plan, notify: Notify): Promise<Spawned> {
-  if (machine.platform === 'linux') return spawnInBubblewrap(plan, notify);
+export async function spawnConfined(
+  machine: Machine,
+  plan: Plan,
+  notify: Notify,
+  policy: CurrentPolicy = () => plan.network,
+): Promise<Spawned> {
+  if (machine.platform === 'linux') return spawnInBubblewrap(plan, notify, policy);
   const obstacle = whyNoSandbox(machine);
   if (obstacle !== undefined) throw new UserError(`The server is set to be confined. ${obstacle}`);
   const { spawnInSeatbelt } = await import('./seatbelt');
-  return spawnInSeatbelt(plan, notify);
+  return spawnInSeatbelt(plan, notify, policy);
 }

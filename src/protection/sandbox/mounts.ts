@@ -9,12 +9,13 @@ import type { Plan } from './plan';
 /** `scratch` is empty and writable; `sealed` is empty and read-only; `blocked` covers one socket. */
 type Kind = 'read' | 'write' | 'scratch' | 'sealed' | 'blocked' | 'proc' | 'dev';
 
-const systemFolders = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/sys/devices/system/cpu'];
+export const systemFolders = `/usr /bin /sbin /lib /lib32 /lib64 /nix/store /sys/devices/system/cpu
+  /opt/google/chrome /opt/microsoft/msedge`.split(/\s+/);
 /** Not all of `/etc`, much of which a server that runs as root could read. */
 const systemSettings =
   `alternatives ld.so.cache ld.so.conf ld.so.conf.d localtime timezone passwd group nsswitch.conf hosts os-release
   mime.types fonts ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates pki/ca-trust pki/tls/certs pki/tls/cert.pem
-  crypto-policies`.split(/\s+/);
+  crypto-policies chromium.d debian_version`.split(/\s+/);
 
 /** The file system of one sandbox: an empty, read-only root, with only what the plan names mounted on it. */
 export class Mounts {

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { UserError } from '../../base/errors';
+import { unlessFailing, UserError } from '../../base/errors';
 import { canonicalPath, isWithin } from '../../base/files';
 import { serversFolder, storePath } from '../../base/machine';
 import { visible } from '../../base/visible';
@@ -8,6 +9,7 @@ import { Places } from '../../config/places';
 import { Reader } from '../../config/reader';
 import { discover } from '../../scan/discover';
 import { serverEnvironment } from '../environment';
+import { whySensitive } from '../needs/sensitive';
 import type { NetworkPolicy } from '../network/allowlist';
 import type { Environment, LocalStart, ProtectedServer } from '../server';
 import { OwnCode } from './own-code';
@@ -34,10 +36,8 @@ export interface Plan {
 export function planFor(server: ProtectedServer<LocalStart>): Plan {
   const { machine, protection, start } = server;
   const home = privateFolder(server, 'home');
-  const env = serverEnvironment(start, {
-    HOME: home,
-    TMPDIR: machine.platform === 'linux' ? '/tmp' : privateFolder(server, 'tmp'),
-  });
+  const temporary = temporaryFolder(server);
+  const env = serverEnvironment(start, { HOME: home, TMPDIR: temporary });
   const searchPath = env.PATH ?? '';
   const program = findProgram(start.command, searchPath, start.cwd);
   if (program === undefined)
@@ -50,15 +50,18 @@ export function planFor(server: ProtectedServer<LocalStart>): Plan {
   const certificates = certificateVariables.flatMap((name) => env[name] ?? []);
   const runtime = [...code.paths, ...certificates].filter(isOpen);
   code.addServer(program, start.args);
-  const write = protection.writePaths.map(unmoved).filter(isOpen);
+  // A client can be started anywhere, and the home is no project.
+  const projects = server.folders.map(canonicalPath).filter((folder) => whySensitive(folder, machine) === undefined);
+  const read = [...protection.readPaths.map(unmoved), ...(protection.readProject ? projects : [])];
+  const write = [...protection.writePaths.map(unmoved), ...(protection.writeProject ? projects : [])].filter(isOpen);
   return {
     argv: [program, ...start.args],
     cwd: start.cwd,
     env,
     network: protection,
     runtime,
-    read: [...code.paths, ...certificates, ...protection.readPaths.map(unmoved)].filter(isOpen),
-    write: [home, ...(machine.platform === 'linux' ? [] : [privateFolder(server, 'tmp')]), ...write],
+    read: [...code.paths, ...certificates, ...read].filter(isOpen),
+    write: [home, temporary, ...write],
     spellings: [start.cwd, ...start.args, ...Object.values(start.declared)]
       .filter((text) => text !== undefined)
       .filter(isAbsolute),
@@ -67,12 +70,26 @@ export function planFor(server: ProtectedServer<LocalStart>): Plan {
   };
 }
 
-const certificateVariables = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE'];
+export const certificateVariables = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE'];
 
 export function privateFolder({ machine, id }: ProtectedServer, name: string): string {
   const folder = serversFolder(machine, id, name);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return canonicalPath(folder);
+}
+
+/**
+ * Has the same path outside, so that a client can open a file that the server reports. On Linux it is in the system's
+ * own, which is cleared from time to time, and whose path is short enough for a browser's sockets.
+ */
+function temporaryFolder(server: ProtectedServer): string {
+  const folder = join(canonicalPath(tmpdir()), `mcp-latch-${server.id}`);
+  const isOurs = (): boolean => {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const stats = lstatSync(folder);
+    return stats.isDirectory() && stats.uid === process.getuid?.();
+  };
+  return server.machine.platform === 'linux' && unlessFailing(false, isOurs) ? folder : privateFolder(server, 'tmp');
 }
 
 /** Grants are stored with their links resolved, so a link that is there now was put there since. */

@@ -1,4 +1,5 @@
 import { ancestorsOf, isWithin } from '../../base/files';
+import { allowedPorts } from '../network/allowlist';
 import type { Plan } from './plan';
 
 const systemPaths =
@@ -19,7 +20,7 @@ const kernelFacts = `kern.argmax kern.boottime kern.hostname kern.max kern.ngrou
 export function seatbeltProfile(plan: Plan, proxyPort?: number): string {
   const isInHidden = (path: string): boolean => plan.hidden.some((folder) => isWithin(path, folder));
   const fixedFolders = [...new Set([...plan.configs, ...plan.hidden].flatMap((path) => ancestorsOf(path)))];
-  const ports = plan.network.allowLocalhost ? ['*'] : proxyPort === undefined ? [] : [proxyPort];
+  const ports = plan.network.allowLocalhost ? ['*'] : [proxyPort ?? [], allowedPorts(plan.network)].flat();
   const names = [...services, ...(plan.network.allowedHosts.length > 0 ? servicesForHosts : [])];
   const reachable = names.map((name) => `com.apple.${name}`);
   return [

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { canonicalPath } from '../../base/files';
 import { proxyEnvironment } from '../environment';
+import type { CurrentPolicy } from '../network/allowlist';
 import { AllowlistProxy } from '../network/proxy';
 import type { Notify } from '../notice';
 import { spawnInGroup } from '../process/group';
@@ -11,8 +12,8 @@ import { seatbeltProfile } from './seatbelt-profile';
 import { seatbeltProgram } from './support';
 
 /** The proxy runs even with no host allowed: it costs no process here, and it sees what was refused. */
-export async function spawnInSeatbelt(plan: Plan, notify: Notify): Promise<Spawned> {
-  const proxy = new AllowlistProxy(plan.network, notify);
+export async function spawnInSeatbelt(plan: Plan, notify: Notify, policy: CurrentPolicy): Promise<Spawned> {
+  const proxy = new AllowlistProxy(policy, notify);
   const listener = createServer((socket) => proxy.accept(socket));
   await once(listener.listen(0, '127.0.0.1'), 'listening');
   const { port } = listener.address() as AddressInfo;

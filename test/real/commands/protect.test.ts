@@ -242,6 +242,43 @@ describe('mcp-latch protect and run', () => {
     assert.deepEqual([offer('third'), offer('first')], [1, 0]);
   });
 
+  it('keep settings and pins while off, and withhold what changed meanwhile', () => {
+    const { scratch, protect } = setUp();
+    protect('--limits-only', '--memory', '300');
+    assert.match(protect('--off').stdout, /is off/);
+    assert.match(protect('--show').stdout, /is not protected/);
+    scratch.write('server/tools.json', [{ name: 't', description: 'second' }]);
+    assert.match(protect('--limits-only').stdout, /300 MB[^]*Withheld: Changed tool t/);
+    assert.match(scratch.cli(['run', 'a'], { input: '{"id":1,"method":"tools/list"}\n' }).stdout, /"tools":\[\]/);
+
+    scratch.cli(['reset', 'a']);
+    scratch.approve('a');
+    const { stdout } = protect('--limits-only');
+    assert.deepEqual([/512 MB/.test(stdout), /Withheld/.test(stdout)], [true, false]);
+  });
+
+  it('drop the diff of a tool that changed back or went, and the notice of a limit that was raised', () => {
+    const { scratch, protect } = setUp();
+    protect('--limits-only', '--max-calls', '1');
+    const send = (tools, ...messages) => {
+      scratch.write('server/tools.json', tools);
+      scratch.cli(['run', 'a'], {
+        input: messages.map((message, id) => `${JSON.stringify({ id, ...message })}\n`).join(''),
+      });
+      return protect('--show').stdout;
+    };
+    const [list, call] = [{ method: 'tools/list' }, { method: 'tools/call', params: { name: 't' } }];
+    const pinned = [{ name: 't', description: 'first' }];
+    const [, stale] = /--approve-tool (\w+)/.exec(send([{ name: 't', description: 'second' }], list));
+    assert.doesNotMatch(send(pinned, list), /Withheld/);
+    assert.match(protect('--approve-tool', stale).stderr, /Nothing was approved/);
+
+    assert.match(send([...pinned, { name: 'extra' }], list), /New tool extra/);
+    const limited = send(pinned, call, call);
+    assert.deepEqual([/Withheld/.test(limited), /beyond the limit/.test(limited)], [false, true]);
+    assert.doesNotMatch(protect('--max-calls', '5').stdout, /beyond the limit/);
+  });
+
   it('store no secret that the server repeats, and ask nothing when it is rotated', () => {
     const text = (_, entry) =>
       JSON.stringify({ mcpServers: { a: { ...entry, env: { DB_PASSWORD: '${env:GIVEN}' } } } });

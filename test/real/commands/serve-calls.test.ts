@@ -56,6 +56,16 @@ describe("a program's tool calls", function () {
     assert.deepEqual([kept.pids.length, unapproved.pids.length], [starts, 0]);
   });
 
+  it('reach a server that is offered while serve runs, which a search then finds', async () => {
+    kept.offer();
+    try {
+      assert.match(await agent.search(), /tools\["kept"\]/);
+      assert.equal(await agent.value(echo('kept')), 'hi');
+    } finally {
+      kept.offer('--no-offer');
+    }
+  });
+
   it('end the program at the 101st, which is never sent and cannot be caught', async () => {
     const many = (count: number) =>
       `await Promise.allSettled(Array.from({ length: ${count} }, () => tools['my-db'].echo()))`;

@@ -93,14 +93,14 @@ describe('protection in VS Code', () => {
     assert.equal(readFileSync(config, 'utf8'), written);
   });
 
-  it('shows why a trial start failed, and runs server-filesystem once its folder is granted', async () => {
-    await turnOn('files');
-    await panel.shows(/trial start of "files" failed[^]*needs as a read path or a write path/);
-    await photograph('failed');
-    await panel.frame.getByLabel('Add to write paths').fill('./notes');
-    await panel.frame.getByLabel('Add to write paths').press('Enter');
-    await panel.shows(/project\/notes/, '.protection-list:last-of-type');
+  it('shows why a trial start failed, and runs server-filesystem once the proposal is accepted', async () => {
+    await panel.server('files');
+    await panel.shows(/Proposed: Let it read and write \S+project\/notes\./);
+    await photograph('proposed');
     await panel.checkbox('Protection').click();
+    await panel.shows(/trial start of "files" failed/);
+    await photograph('failed');
+    await panel.click('Accept and Turn On');
     await panel.shows(/\d+ pinned tools/);
     await start('files');
     await call('write_file', { path: join(notes, 'note'), content: 'from the editor' });
@@ -108,24 +108,53 @@ describe('protection in VS Code', () => {
     assert.match(await call('write_file', { path: scratch.path('outside'), content: 'x' }), /EROFS/);
   });
 
-  it('shows a refused host, and allows it with one click', async () => {
-    await turnOn('probe');
-    await panel.shows(/1 pinned tool/);
+  it('keeps a read path when the same write path is removed, and warns of the home', async () => {
+    const add = async (list: string, path: string) => {
+      await panel.frame.getByLabel(`Add to ${list} paths`).fill(path);
+      await panel.frame.getByLabel(`Add to ${list} paths`).press('Enter');
+    };
+    const group = (name: string) => panel.frame.getByRole('group', { name });
+    await add('read', './notes');
+    await group('Read paths').getByLabel(`Remove ${notes}`).waitFor();
+    await group('Write paths').getByLabel(`Remove ${notes}`).click();
+    await eventuallyPasses(() =>
+      assert.match(scratch.cli(['protect', 'files', '--show']).stdout, /Reads .*notes\n +Writes +a private home\n/),
+    );
+    await add('write', '~');
+    await panel.shows(/It can write \S+home, which holds a whole home folder/);
+    await photograph('warning');
+    await group('Write paths').getByLabel(`Remove ${scratch.home}`).click();
+  });
+
+  it('asks for a restart only of a server that runs under other settings, whoever changed them', async () => {
+    const asksForRestart = async () => (await panel.frame.getByText('Restart server').count()) > 0;
+    await eventually(asksForRestart);
+    await editor.stopServer('files');
+    await eventually(async () => !(await asksForRestart()));
+
+    await panel.server('probe');
     await start('probe');
-    assert.match(await call('run', { code: "await fetch('http://api.example.test/')" }), /ENOTFOUND/);
+    assert.equal(scratch.cli(['protect', 'probe', '--partial']).status, 0);
+    await panel.shows(/restart to apply protection[^]*It still runs as it was started/);
+    await restart();
+    assert.match(await call('run', { code: 'return process.env.HOME' }), /\.mcp-latch-servers/);
+    await eventually(async () => !(await asksForRestart()));
+  });
+
+  it('shows a refused host and port, and allows each with one click and no restart', async () => {
+    assert.match(await call('run', { code: "await fetch('http://api.example.test/')" }), /Refused a connection/);
     await editor.notification(/Refused a connection to api\.example\.test/);
-    await panel.shows(/Refused a connection to api\.example\.test/);
+    const { origin } = await new Marker(scratch, 'target').listen();
+    const reach = () => call('run', { code: `return (await fetch('${origin}/none')).status` });
+    assert.match(await reach(), /Refused a connection to localhost:\d+/);
+    await panel.shows(/Refused a connection to localhost[^]*Refused a connection to api\.example\.test/);
     await photograph('refused');
     await panel.click('Allow this host');
     await panel.shows(/api\.example\.test/, '.protection-list');
-    await panel.checkbox('Allow localhost').click();
-    await eventuallyPasses(() =>
-      assert.match(scratch.cli(['protect', 'probe', '--show']).stdout, /api\.example\.test, localhost/),
-    );
-
-    await restart();
-    const { origin } = await new Marker(scratch, 'target').listen();
-    assert.match(await call('run', { code: `return (await fetch('${origin}/none')).status` }), /^40\d$/);
+    await panel.click('Allow this port');
+    await panel.shows(new RegExp(`localhost:${new URL(origin).port}`), '.protection-list');
+    assert.match(await reach(), /^40\d$/);
+    assert.equal(await panel.frame.getByText('Restart server').count(), 0);
   });
 
   it('withholds a changed tool until it is approved from its diff', async () => {

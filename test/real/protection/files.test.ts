@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { eventually } from '../../support/eventually';
 import { users, useWorld, type Client } from './world';
 
 const denied = /ENOENT|EROFS|EACCES|EBUSY|No such file|Read-only|Permission denied|nonexistent|busy/;
@@ -64,9 +67,96 @@ for (const user of users) {
       assert.equal(readFileSync(secret, 'utf8'), 'secret');
     });
 
+    it('are named when the server reports one as refused, with a command unless it may hold credentials', async () => {
+      const [report, out] = [world.write('~/reports/first report', 'text'), world.folder('home/out')];
+      const client = await world.start('refused', ['--read', out]);
+      await assert.rejects(read(client, report), denied);
+      await assert.rejects(write(client, join(out, 'new')), denied);
+      await assert.rejects(read(client, secret), denied);
+      await assert.rejects(read(client, world.path('~/absent')), denied);
+      await client.close();
+      const said = () =>
+        world
+          .protect('refused', '--show')
+          .match(/could not .*/g)
+          .map((line) => line.replace(/protect \w+/, 'protect'));
+      const ofSecret = `could not read ${secret}. That may hold credentials.`;
+      assert.deepEqual(said(), [
+        ofSecret,
+        `could not write ${out}. To allow it: mcp-latch protect --write ${out}`,
+        `could not read ${report}. To allow it: mcp-latch protect --read '${report}'`,
+      ]);
+      world.protect('refused', '--write', out, '--read', report);
+      assert.deepEqual(said(), [ofSecret]);
+    });
+
+    it('and hosts are named when a trial start fails for want of them', () => {
+      const settings = world.write('~/needed/settings.json', {});
+      const code = `fetch('http://allowed.test:8080/').catch(() => require('fs').readFileSync('${settings}'))`;
+      world.declare('needy', { args: [world.write('~/needy/server.cjs', code)] });
+      const { status, stderr } = world.cli(['protect', 'needy']);
+      assert.equal(status, 2);
+      assert.match(stderr, /--read \S+settings\.json\n.*--allow-host allowed\.test/);
+      assert.doesNotMatch(stderr, /^ +at /m);
+    });
+
+    it('include a temporary folder whose files its client can open', async () => {
+      const client = await world.start('reporter');
+      const file = await client.does(
+        `const file = require('os').tmpdir() + '/shot'; fs.writeFileSync(file, 'image'); return file`,
+      );
+      assert.equal(readFileSync(file, 'utf8'), 'image');
+      await assert.rejects(read(await world.start('neighbour'), file), denied);
+    });
+
+    it('include what is proposed only once that is accepted', async () => {
+      const page = world.write('~/manual/page', 'page');
+      world.declare('asks', { args: [world.probe, world.path('~/manual'), world.path('~/.ssh')] });
+      assert.match(
+        world.protect('asks'),
+        /Proposed: Let it read \S+manual\.\n.*--accept\nNot proposed: \S+\.ssh, which may/,
+      );
+      await assert.rejects(read(await world.run('asks'), page), denied);
+      assert.match(world.protect('asks', '--accept'), /Proposed for "asks": Let it read[^]*Restart the server/);
+      const client = await world.run('asks');
+      assert.equal(await read(client, page), 'page');
+      await assert.rejects(read(client, secret), denied);
+    });
+
+    it('are proposed as one question on a terminal, where no changes nothing', async () => {
+      world.declare('asked', { args: [world.probe, world.folder('home/manual')] });
+      async function answer(key: string) {
+        const command = [...world.launcher, 'protect', 'asked'].join(' ');
+        const terminal = spawn(...world.inside('script', '-qec', command, '/dev/null'), { env: world.env });
+        const closed = once(terminal, 'close');
+        let screen = '';
+        terminal.stdout.on('data', (chunk) => (screen += chunk));
+        await eventually(() => /Let it read \S+manual\.[^]*Accept\?/.test(screen));
+        terminal.stdin.write(`${key}\r`);
+        await closed;
+        return world.protect('asked', '--show');
+      }
+      assert.match(await answer('n'), /is not protected/);
+      assert.match(await answer('y'), /Reads +its own code, \S+manual\n/);
+    });
+
+    it('include whichever project it is started in, on request, but never the home', async () => {
+      world.write('~/.cursor/mcp.json', { mcpServers: { roaming: { command: 'node', args: [world.probe] } } });
+      world.approve('roaming');
+      world.protect('roaming', '--write-project');
+      const startIn = (folder: string) => world.connect(['env', '-C', folder, ...world.launcher, 'run', 'roaming']);
+      const other = world.folder('other-project');
+      const client = await startIn(other);
+      await write(client, join(other, 'made'));
+      assert.ok(existsSync(join(other, 'made')));
+      await assert.rejects(write(client, world.path('made')), denied);
+      await assert.rejects(read(await startIn(world.home), secret), denied);
+    });
+
     it('never include the store or a writable config, even under a write path', async () => {
       const userConfig = world.write('~/.cursor/mcp.json', { mcpServers: {} });
       const client = await world.start('wide', ['--write', world.home, '--write', world.project]);
+      assert.match(world.protect('wide', '--show'), /Warning: It can write \S+home, which holds a whole home folder/);
       await write(client, world.path('~/allowed'));
       assert.ok(existsSync(world.path('~/allowed')));
       assert.equal(await client.sh(`ls -A ${world.path('~/.mcp-latch')}`), '');

@@ -6,7 +6,8 @@ const folder = process.argv[2];
 
 function answer({ url, headers }, response) {
   fs.appendFileSync(join(folder, 'requests'), `${headers.host}${url} ${headers.authorization ?? ''}\n`);
-  const file = join(folder, 'site', decodeURIComponent(url).replace(/\/$/, '/index.html'));
+  const path = join(folder, 'site', decodeURIComponent(url.replace(/\?.*/, '')).replace(/\/$/, '/index.html'));
+  const file = fs.existsSync(join(path, 'index.json')) ? join(path, 'index.json') : path;
   if (url === '/') return response.end(`reached ${headers.host}`);
   if (url === '/away') return response.writeHead(302, { location: 'http://other.test:8080/' }).end();
   if (!fs.existsSync(file)) return response.writeHead(404).end();
@@ -17,6 +18,7 @@ function answer({ url, headers }, response) {
 const tls = { key: fs.readFileSync(join(folder, 'key.pem')), cert: fs.readFileSync(join(folder, 'cert.pem')) };
 require('node:http').createServer(answer).listen(8080, '0.0.0.0');
 require('node:https').createServer(tls, answer).listen(8443, '0.0.0.0');
+require('node:https').createServer(tls, answer).listen(443, '0.0.0.0');
 require('node:net')
   .createServer((socket) => socket.end('plain tcp'))
   .listen(5432, '0.0.0.0', () => console.log('ready'));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
-import { eventuallyPasses } from '../../support/eventually';
+import { eventually, eventuallyPasses } from '../../support/eventually';
 import { mockAddress, processesWith, users, useWorld, type Client } from './world';
 
 const fetches = (client: Client, url: string) => client.does(`return (await fetch('${url}')).text()`);
@@ -28,14 +28,55 @@ for (const user of users) {
     it('is absent by default, and what it tried is reported', async () => {
       const client = await world.start('offline');
       for (const host of ['allowed.test', mockAddress, 'localhost', '127.0.0.1']) {
-        await assert.rejects(fetches(client, `http://${host}:8080/`), /ENOTFOUND|ENETUNREACH|ECONNREFUSED/);
+        await assert.rejects(fetches(client, `http://${host}:8080/`), /MCP Latch: Refused a connection/);
       }
-      await assert.rejects(pythonFetches(client, 'http://other.test:8080/'), /URLError/);
+      await assert.rejects(pythonFetches(client, 'http://other.test:8080/'), /403/);
       assert.equal(world.requests, '');
       await eventuallyPasses(() =>
         assert.match(world.protect('offline', '--show'), /--allow-host other\.test[^]*--allow-host allowed\.test/),
       );
       assert.match(world.cli(['log']).stdout, /Refused a connection to allowed\.test/);
+    });
+
+    it('gains a refused host or port at the next call, by the command that is shown, and loses it again', async () => {
+      const client = await world.start('live');
+      const allow = async (item: string) => {
+        const command = new RegExp(`Refused a connection to ${item}\\. To allow it: mcp-latch protect (.*)`);
+        const [name, ...options] = (
+          await eventually(() => command.exec(world.protect('live', '--show')) ?? false)
+        )[1].split(' ');
+        assert.match(world.protect(name, ...options), /A running server has this at its next call/);
+      };
+      await assert.rejects(dials(client, 'allowed.test'), /Refused/);
+      await allow('allowed.test');
+      assert.equal(await dials(client, 'allowed.test'), 'plain tcp');
+
+      await assert.rejects(pythonDials(client, '127.0.0.1'), /403/);
+      await allow('localhost:5432');
+      assert.deepEqual(
+        [await dials(client, 'localhost'), await pythonDials(client, '127.0.0.1')],
+        ['plain tcp', 'plain tcp'],
+      );
+      await assert.rejects(fetches(client, 'http://localhost:8080/'), /Refused a connection to localhost:8080/);
+      // From the next start, also for a program that knows nothing of the proxy.
+      const direct = `/usr/bin/python3 -I -c "import socket; print(socket.create_connection(('127.0.0.1', 5432)).recv(9))"`;
+      assert.match(await (await world.run('live')).sh(direct), /plain tcp/);
+
+      assert.match(world.protect('live', '--remove', 'allowed.test'), /Restart the server/);
+      await assert.rejects(dials(client, 'allowed.test'), /Refused/);
+      world.protect('live', '--allow-host', '127.0.0.1');
+      assert.match(await fetches(client, 'http://127.0.0.1:8080/'), /^reached/);
+    });
+
+    it('lets it call a listener of its own, which is no refusal', async () => {
+      const client = await world.start('sidecar');
+      const listen = `await new Promise((done) => require('http').createServer((_, r) => r.end('own')).listen(8080, done))`;
+      await client.does(listen);
+      assert.equal(await fetches(client, 'http://localhost:8080/'), 'own');
+      const inPython = `['-c', "import urllib.request as r; print(r.urlopen('http://127.0.0.1:8080/').read())"]`;
+      const run = `require('util').promisify(require('child_process').execFile)('/usr/bin/python3', ${inPython})`;
+      assert.match(await client.does(`return (await ${run}).stdout`), /own/);
+      assert.doesNotMatch(client.log, /Refused/);
     });
 
     it('is whole for a server that is only limited, which shows that the mocks answer', async () => {
@@ -65,7 +106,7 @@ for (const user of users) {
         await assert.rejects(pythonFetches(client, url), /403/);
       }
       await assert.rejects(fetches(client, 'http://rebound.test:8080/'), /leads to 127\.0\.0\.1/);
-      await assert.rejects(fetches(client, 'http://localhost:8080/'), /ECONNREFUSED/);
+      await assert.rejects(fetches(client, 'http://localhost:8080/'), /Refused a connection to localhost:8080/);
       await assert.rejects(pythonFetches(client, 'http://127.0.0.1:8080/'), /403/);
       await assert.rejects(pythonDials(client, 'other.test'), /403/);
       // Without our helpers, it finds no way out at all.

@@ -63,7 +63,7 @@ for (const user of users) {
 
       const before = world.requests;
       assert.equal(await client.does('return [process.argv[2], process.env.OWN]'), 'argument,own-secret');
-      await assert.rejects(client.does(`await fetch('${registry}/')`), /ENOTFOUND/);
+      await assert.rejects(client.does(`await fetch('${registry}/')`), /Refused a connection to registry\.test/);
       assert.doesNotMatch(await client.does("return fs.readFileSync(require.main.path + '/built')"), /-secret/);
       assert.equal(
         await client.sh(
@@ -86,7 +86,7 @@ for (const user of users) {
       });
       const client = await world.run('local');
       assert.match(await client.does('return require.main.filename'), /second/);
-      await assert.rejects(client.does(`await fetch('${local}/')`), /ECONNREFUSED/);
+      await assert.rejects(client.does(`await fetch('${local}/')`), /Refused a connection to localhost:8080/);
     });
 
     it('shows why a package could not be had', () => {
@@ -105,7 +105,7 @@ for (const user of users) {
       publishWheel(world);
       const env = { UV_DEFAULT_INDEX: `${registry}/simple` };
       const client = await world.start('uvx', [], { command: join(bin, 'uvx'), args: ['getter@latest'], env });
-      assert.match(await client.call('get', { url: `${registry}/` }), /URLError/);
+      assert.match(await client.call('get', { url: `${registry}/` }), /HTTPError 403/);
       world.protect('uvx', '--allow-host', 'allowed.test');
       assert.match(await (await world.run('uvx')).call('get', { url: 'http://allowed.test:8080/' }), /^reached/);
     });
@@ -124,7 +124,7 @@ for (const user of users) {
         command: uv,
         args: ['--directory', project, 'run', 'main.py'],
       });
-      assert.match(await client.call('get', { url: `${registry}/` }), /URLError/);
+      assert.match(await client.call('get', { url: `${registry}/` }), /HTTPError 403/);
     });
   });
 }

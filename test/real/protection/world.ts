@@ -12,7 +12,10 @@ const isRoot = process.getuid?.() === 0;
 const nobody = 65534;
 /** Set aside for documentation. It stands for a public host, and exists only on the namespace's loopback device. */
 export const mockAddress = '192.0.2.10';
-const hosts = `127.0.0.1 localhost rebound.test\n${mockAddress} allowed.test other.test api.wild.test wild.test registry.test\n`;
+/** In the namespace these names lead to the mock, which has a certificate for them. */
+const mocked = `allowed.test other.test api.wild.test wild.test registry.test
+  api.github.com api.notion.com api.tavily.com context7.com slack.com`.split(/\s+/);
+const hosts = `127.0.0.1 localhost rebound.test\n${mockAddress} ${mocked.join(' ')}\n`;
 
 /** Root can also try an ordinary user. */
 export const users = isRoot ? ['root', 'an ordinary user'] : ['an ordinary user'];
@@ -35,11 +38,12 @@ export class World extends Scratch {
     cpSync(join(__dirname, 'probe-server.cjs'), this.probe);
     chmodSync(scratchRoot, 0o755);
     this.env.PATH = `${dirname(process.execPath)}:/usr/bin:/bin`;
+    Object.assign(this.env, { TMPDIR: this.folder('tmp') });
   }
 
   async open() {
     const request = 'req -x509 -newkey ed25519 -nodes -subj /CN=mock -keyout key.pem -out cert.pem -addext';
-    execFileSync('openssl', [...request.split(' '), 'subjectAltName=DNS:allowed.test,DNS:other.test'], {
+    execFileSync('openssl', [...request.split(' '), `subjectAltName=${mocked.map((name) => `DNS:${name}`).join()}`], {
       cwd: this.mock,
       stdio: 'ignore',
     });
@@ -62,6 +66,13 @@ export class World extends Scratch {
   async close() {
     await Promise.all(this.clients.splice(0).map((client) => client.close()));
     this.holder.stdin.end();
+  }
+
+  /** Runs a shell script in the namespace, with the right to mount there. */
+  administer(script: string, ...args: string[]) {
+    const enter = [`--target=${this.holder.pid}`, '--net', '--mount'];
+    const user = isRoot ? [] : ['--user', '--preserve-credentials', '--keep-caps'];
+    execFileSync('/usr/bin/nsenter', [...enter, ...user, 'sh', '-ec', script, 'sh', ...args]);
   }
 
   /** The command line that runs `argv` as this user, in the namespace. */

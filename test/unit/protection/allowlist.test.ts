@@ -68,6 +68,15 @@ describe('the host allowlist', () => {
     }
   });
 
+  it('allows a single port of localhost, and no other', () => {
+    const one = { allowedHosts: ['127.0.0.1:5432', '[::1]:5432'].map(hostPattern), allowLocalhost: false };
+    assert.deepEqual(one.allowedHosts, ['localhost:5432', 'localhost:5432']);
+    assert.equal(refusalOfName(one, '127.0.0.1', 5432), undefined);
+    assert.equal(refusalOfName(one, 'localhost', 22).port, 22);
+    assert.equal(refusalOfName({ allowedHosts: ['*'], allowLocalhost: false }, 'localhost', 22).kind, 'localhost');
+    for (const text of ['localhost:0', 'localhost:65536']) assert.throws(() => hostPattern(text), /is not a host/);
+  });
+
   it('stores a pattern in one spelling, and names what is wrong with others', () => {
     assert.deepEqual(['API.Example.com', '*.bücher.example'].map(hostPattern), [
       'api.example.com',

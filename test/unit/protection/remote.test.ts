@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { defaultProtection } from '../../../src/approval/protection';
+import { listAllTools } from '../../../src/protection/relay/messages';
 import { RemoteServer } from '../../../src/protection/remote/remote-server';
 import { usesOAuth } from '../../../src/protection/remote/oauth';
 import { openSession } from '../../../src/protection/session';
@@ -53,6 +55,28 @@ describe('a remote server', () => {
       await session.close();
     });
   }
+
+  it('is asked for the rest of a stream that it closed before the answer', async () => {
+    const stream = (text: string) => new Response(text, { headers: { 'content-type': 'text/event-stream' } });
+    const rest = { first: 'id: second\ndata:\n\n', second: 'id: third\ndata: {"id":1,"result":{"done":true}}\n\n' };
+    const fetch = async (_, { method, headers }) =>
+      stream(method === 'POST' ? 'id: first\nretry: 1\ndata:\n\n' : rest[headers.get('last-event-id')]);
+    const server = inThisProcess(serverAt(fetch));
+    server.input.write('{"id":1,"method":"tools/call"}');
+    assert.deepEqual(JSON.parse((await once(server.output, 'data'))[0]), { id: 1, result: { done: true } });
+    server.stop();
+  });
+
+  it('has its list followed past an empty cursor, unless that starts it over or is refused', async () => {
+    const names = async (pages) =>
+      (await listAllTools(async ({ cursor = 'start' }) => pages[cursor] ?? assert.fail('Invalid cursor'))).map(
+        ({ name }) => name,
+      );
+    const start = { tools: [{ name: 'a' }], nextCursor: '' };
+    assert.deepEqual(await names({ start, '': { tools: [{ name: 'b' }] } }), ['a', 'b']);
+    assert.deepEqual(await names({ start, '': start }), ['a']);
+    assert.deepEqual(await names({ start }), ['a']);
+  });
 
   it('gets no redirect to carry its headers to another origin', async () => {
     const asked = new Set();

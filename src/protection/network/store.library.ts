@@ -1,0 +1,1 @@
+export { Store } from '../../approval/store';
