@@ -56,8 +56,10 @@ export class Questions {
   private localAccess({ server: { declaration, record }, inContainer }: Profile): string {
     if (declaration.launch.command === undefined) return 'No process';
     if (record?.protection?.mode !== 'confine') return inContainer ? 'A container' : "All of the user's rights";
-    const { readPaths, writePaths } = record.protection;
-    return `Confined when MCP Latch starts it. Granted to read: ${this.list(readPaths)}; to write: ${this.list(writePaths)}`;
+    const { readPaths, writePaths, readProject, writeProject } = record.protection;
+    const granted = (paths: readonly string[], hasProject: boolean): string =>
+      this.list(hasProject ? ['the open project', ...paths] : paths);
+    return `Confined when MCP Latch starts it. Granted to read: ${granted(readPaths, readProject)}; to write: ${granted(writePaths, writeProject)}`;
   }
 
   private approvals(): string {
