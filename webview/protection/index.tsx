@@ -48,7 +48,8 @@ export function ProtectionSection({ data, send }: Props): VNode {
 
 function statusOf({ state, isApproved, covered, edits }: ProtectionView): string {
   if (state === 'starting') return 'Making a trial start. A first download can take a minute.';
-  if (state === 'on') return `Applies in ${[...covered, '"mcp-latch run"'].join(', ')}, from the server's next start.`;
+  if (state === 'on')
+    return `Applies in ${[...covered, '"mcp-latch run"'].join(', ')}, to each start since it was turned on.`;
   return isApproved
     ? `Starts the server once, to try these settings and pin its tools. ${edits ?? ''}`
     : 'Approve the server first.';

@@ -120,6 +120,7 @@ describe('protection in VS Code', () => {
     await eventuallyPasses(() =>
       assert.match(scratch.cli(['protect', 'files', '--show']).stdout, /Reads .*notes\n +Writes +a private home\n/),
     );
+    await group('Write paths').getByLabel(`Remove ${notes}`).waitFor({ state: 'detached' });
     await add('write', '~');
     await panel.shows(/It can write \S+home, which holds a whole home folder/);
     await photograph('warning');

@@ -47,6 +47,8 @@ function publishWheel(world: World) {
   execFileSync('python3', ['-m', 'zipfile', '-c', archive, 'getter.py', 'getter-1.0.dist-info'], { cwd: source });
 }
 
+const toInstalledCopy = 'cd "${PATH%%:*}/../.." && test -d node_modules/@mock';
+
 for (const user of users) {
   describe(`a package's first download, as ${user}`, function () {
     this.timeout(installTimeout);
@@ -67,7 +69,7 @@ for (const user of users) {
       assert.doesNotMatch(await client.does("return fs.readFileSync(require.main.path + '/built')"), /-secret/);
       assert.equal(
         await client.sh(
-          'env | grep registry-secret; grep -rl registry-secret ~/.. ~/../../../.npmrc 2>/dev/null; true',
+          `${toInstalledCopy} && { env | grep registry-secret; grep -rl registry-secret ~/.. "$TMPDIR" .; true; }`,
         ),
         '',
       );

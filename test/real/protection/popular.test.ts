@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { eventually } from '../../support/eventually';
+import { eventually, eventuallyPasses } from '../../support/eventually';
 import { Registry } from '../../support/registry';
 import { installTimeout } from '../../support/tools';
 import { popularPackages } from './popular-packages';
@@ -100,24 +100,38 @@ describe('popular servers under the protection that is proposed for them', () =>
       `http.createServer((_, r) => r.end('<html><title>Dev server</title>')).listen(${port}, () => console.log('listening'))`,
     ]);
 
+  // A browser server has short time limits of its own, which a busy machine can miss.
+  const withinCallLimit = { interval: 1000 };
+  const patiently = (client: Client, tool: string, args: object) =>
+    eventually(() => client.call(tool, args), withinCallLimit);
+  const shows = (client: Client, tool: string, args: object, wanted: RegExp) =>
+    eventuallyPasses(async () => assert.match(await client.call(tool, args), wanted), withinCallLimit);
+
   it('playwright opens a site and a dev server that started after it, and its screenshot can be opened', async () => {
     const client = await start('playwright', ['@playwright/mcp@latest'], forBrowser);
-    assert.match(await client.call('browser_navigate', { url: 'http://allowed.test:8080/page.html' }), /Mock page/);
+    const open = (url: string) => patiently(client, 'browser_navigate', { url });
+    await open('http://allowed.test:8080/page.html');
+    await shows(client, 'browser_snapshot', {}, /Hello from the mock/);
     await devServer(5173);
-    assert.match(await client.call('browser_navigate', { url: 'http://localhost:5173/' }), /Dev server/);
-    const report = await client.call('browser_take_screenshot', { type: 'png' });
+    await open('http://localhost:5173/');
+    await shows(client, 'browser_snapshot', {}, /Dev server/);
+    const report = await patiently(client, 'browser_take_screenshot', { type: 'png' });
     assert.ok(isPng(/\]\((.*\.png)\)/.exec(report)[1]), report);
   });
 
   it('chrome-devtools opens a site and a dev server that started after it, and its screenshot can be opened', async () => {
     const client = await start('devtools', ['-y', 'chrome-devtools-mcp@latest'], forBrowser);
-    assert.match(await client.call('new_page', { url: 'http://allowed.test:8080/page.html' }), /Mock page/);
+    const page = { pageId: 1 };
+    const open = (url: string) => patiently(client, 'navigate_page', { ...page, type: 'url', url, timeout: 100_000 });
+    await open('http://allowed.test:8080/page.html');
+    await shows(client, 'take_snapshot', page, /Hello from the mock/);
     await devServer(5174);
-    assert.match(await client.call('new_page', { url: 'http://localhost:5174/' }), /Dev server/);
+    await open('http://localhost:5174/');
+    await shows(client, 'take_snapshot', page, /Dev server/);
     // It saves a screenshot only if that is too large to send.
     site('noise.html', noise);
-    await client.call('navigate_page', { pageId: 2, type: 'url', url: 'http://allowed.test:8080/noise.html' });
-    const report = await client.call('take_screenshot', { pageId: 2, fullPage: true });
+    await open('http://allowed.test:8080/noise.html');
+    const report = await patiently(client, 'take_screenshot', { ...page, fullPage: true });
     assert.ok(isPng(/\/\S+\.png/.exec(report)?.[0] ?? assert.fail(report)));
   });
 

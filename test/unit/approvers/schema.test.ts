@@ -68,6 +68,7 @@ describe('stored data', () => {
 
   it('lets the flags of "protect" and the panel change each setting', () => {
     const line = `--allow-host a.example --read . --write . --allow-localhost --memory 17 --timeout 2 --allow-progress
+      --read-project --write-project
       --max-calls 3 --offer --code-timeout 4 --code-memory 18 --code-max-calls 5 --code-fetch --limits-only`;
     const changeBy = (text) => {
       const command = settingFlags.reduce((so, flag) => so.addOption(flag), new Command());
