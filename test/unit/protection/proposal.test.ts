@@ -24,6 +24,7 @@ describe('what is proposed for a server', () => {
       folders: [project],
       withNoProject: isForEveryProject ? { ...start, cwd: home } : undefined,
     });
+  const folderInHome = (name: string) => dirname(scratch.write(`~/${name}/file`, ''));
   const filesystem = '@modelcontextprotocol/server-filesystem';
 
   it('has the hosts and ports of its URLs, and none of what else they hold', () => {
@@ -45,7 +46,7 @@ describe('what is proposed for a server', () => {
   });
 
   it('reads the paths that it is given, writes those for output, and needs nothing once that is accepted', () => {
-    const [docs, state] = [scratch.folder('project/docs'), scratch.folder('home/state')];
+    const [docs, state] = [scratch.folder('project/docs'), folderInHome('state')];
     const start = startOf(['some-mcp', './docs', './absent'], { MEMORY_FILE_PATH: '~/state/memory.jsonl' });
     const { settings } = proposal(start);
     assert.deepEqual([settings.readPaths, settings.writePaths], [[docs], [state]]);
@@ -90,7 +91,7 @@ describe('what is proposed for a server', () => {
   });
 
   itOnPosix('goes by where a link leads, and has no folder of the system', () => {
-    symlinkSync(scratch.folder('home/.aws'), scratch.path('notes'));
+    symlinkSync(folderInHome('.aws'), scratch.path('notes'));
     const { sentence, leftOut } = proposal(startOf([filesystem, './notes', '/', '/etc', '/tmp']));
     assert.deepEqual([sentence, leftOut.length], [undefined, 4]);
   });
@@ -101,9 +102,7 @@ describe('what is proposed for a server', () => {
   });
 
   it("has Playwright's own browsers, to which the server is led only once they are granted", () => {
-    const browsers = scratch.folder(
-      `home/${process.platform === 'darwin' ? 'Library/Caches' : '.cache'}/ms-playwright`,
-    );
+    const browsers = folderInHome(`${process.platform === 'darwin' ? 'Library/Caches' : '.cache'}/ms-playwright`);
     const start = startOf(['@playwright/mcp@latest']);
     assert.deepEqual(proposal(start).settings.readPaths, [browsers]);
     const envWith = (read) => adapted({ argv: [], env: {}, read }, { start, machine }).env;
