@@ -72,6 +72,22 @@ export function writeLock(machine: Machine, id: string, lock: Lock): void {
     if (!named.includes(name.replace(/\.json$/, ''))) rmSync(storePath(machine, 'locks', id, name), { force: true });
 }
 
+/** The lock of a server that runs whichever release the server `leader` does. */
+export function followedLock(machine: Machine, id: string, request: string, leader?: string): Lock | undefined {
+  const [own, theirs] = [readLock(machine, id, request), leader && readLock(machine, leader, request)];
+  return theirs && theirs.current.digest !== own?.current.digest
+    ? { request, current: theirs.current, lookedAt: theirs.lookedAt }
+    : own;
+}
+
+/** Stores that lock as the server's own, which is the one that a launch reads. */
+export function followLock(machine: Machine, id: string, request: string, leader: string): void {
+  const lock = followedLock(machine, id, request, leader);
+  if (!lock || lock.current.digest === readLock(machine, id, request)?.current.digest) return;
+  writeTree(machine, id, readTree(machine, leader, lock.current));
+  writeLock(machine, id, lock);
+}
+
 export function forgetLocks(machine: Machine, id: string): void {
   for (const path of [locksFile(machine, id), storePath(machine, 'locks', id)])
     rmSync(path, { recursive: true, force: true });

@@ -66,7 +66,9 @@ export interface EditorState {
   readonly whyNoSetting?: string;
 }
 
-export const notSynced = 'The deny lists are off. Finish the first review in the editor, or run "mcp-latch sync".';
+export const notSynced = 'The deny lists are off. Run "mcp-latch setup".';
+const notReviewed =
+  'The deny lists are off. Finish the first review, or run "MCP Latch: Set Up Blocking in Other Clients".';
 const unseenGate = 'The extension blocks at launch; the command line cannot see whether it runs.';
 const noHelper = 'No local VS Code has registered its policy helper, which takes a version such as 1.151.';
 const helperLimits = 'In Copilot chats. A change during a chat can start before the next check.';
@@ -135,7 +137,8 @@ export class EnforcementStatus {
     if (extensionFolder && declaration.launch.transport === 'stdio' && this.editor?.gate.mode === 'blocking')
       return atLaunch('Only when the extension starts it inside this window.');
     if (asksItself !== undefined) return { mechanism: 'prompt', detail: asksItself };
-    return watching(`${label} has no deny list. "Disable in Config" in the panel stops the server.`);
+    const stop = this.editor ? '"Disable in Config" in the panel' : '"mcp-latch deny <server> --edit-config"';
+    return watching(`${label} has no deny list. ${stop} stops the server.`);
   }
 
   private inEditor(server: Server): Row {
@@ -161,7 +164,7 @@ export class EnforcementStatus {
     if (writeFault !== undefined) return watching(writeFault);
     if (this.editor?.whyNoLists !== undefined) return watching(this.editor.whyNoLists);
     const { ledger, planner } = this.load();
-    if (!(this.editor ? ledger.isReviewed : ledger.isOn)) return watching(notSynced);
+    if (!(this.editor ? ledger.isReviewed : ledger.isOn)) return watching(this.editor ? notReviewed : notSynced);
     if (held === undefined) return byList(collisions.get(id));
     const skipped = planner.whySkipped(list, server, this.snapshot.places, this.editor?.traits);
     if (skipped !== undefined) return { ...watching(skipped), isSpared: true };

@@ -8,7 +8,7 @@ import { visible } from '../base/visible';
 import { addExamples, textOrJson, UsageError } from './command';
 import type { Context } from './context';
 import { print, printError } from './output';
-import { hasTerminal } from './terminal-review';
+import { hasTerminal } from './questions';
 
 export function define(command: Command, context: Context): void {
   command.description('List, trust and remove those who may approve');

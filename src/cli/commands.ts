@@ -2,6 +2,7 @@ import type { Commands } from './main';
 
 /** In the order of `--help`. Only the one that runs is loaded. */
 export const commands: Commands = new Map([
+  ['setup', () => import('./setup')],
   ['scan', () => import('./scan')],
   ['check', () => import('./check')],
   ['review', () => import('./review')],
@@ -21,6 +22,7 @@ export const commands: Commands = new Map([
   ['log', () => import('./log')],
   ['doctor', () => import('./doctor')],
   ['pin', () => import('./pin')],
+  ['uninstall', () => import('./uninstall')],
 ]);
 
 /** After these, the clients' deny lists may be out of step with the store. */

@@ -8,9 +8,10 @@ import { hasShellFeature, shellProfiles } from '../edits/shell';
 import { redactText } from '../launch/secrets';
 import { whyNoSandbox } from '../protection/sandbox/support';
 import { reconcile } from '../reconcile/reconcile';
+import { sayIfBlockingIsOff } from './blocking-off';
 import { addExamples, exitCodes, exiting, textOrJson } from './command';
 import type { Context } from './context';
-import { differenceLine, gapsOf } from './gaps';
+import { differenceLine, gapsOf, worthNaming } from './gaps';
 import { print, printProblems } from './output';
 
 export function define(command: Command, context: Context): void {
@@ -69,7 +70,7 @@ export function define(command: Command, context: Context): void {
         } else {
           const width = Math.max(...clients.map(({ label }) => label.length)) + 2;
           const lines = [
-            ...clients.flatMap((client) => linesOf(client, width)),
+            ...worthNaming(clients, snapshot).flatMap((client) => linesOf(client, width)),
             '',
             ...[...collisions, ...differences].map((warning) => `warning: ${warning}`),
             `Shell set-up: ${shells.map(visible).join(', ') || 'none, so clients go through "mcp-latch exec" only when you type it'}`,
@@ -78,6 +79,7 @@ export function define(command: Command, context: Context): void {
             isEnforcing ? 'The deny lists are in force.' : 'The deny lists are not fully in force.',
           ];
           print(lines.join('\n'));
+          sayIfBlockingIsOff(machine);
           printProblems(problems);
         }
         if (!isEnforcing || !approvers.isSound || differences.length > 0) return exitCodes.needsAttention;

@@ -5,18 +5,17 @@ import { Invocation, type RunVerdicts } from '../blocking/exec/invocation';
 import { lockRun } from '../blocking/exec/locks';
 import { settled } from '../blocking/exec/settled';
 import { heldPrograms } from '../clients';
-import { listedName } from '../clients/deny-list';
 import { CannotHold } from '../clients/terminal';
-import { readLedger } from '../edits/ledger';
 import { redactText } from '../launch/secrets';
 import { endLike, runInForeground } from '../protection/process/foreground';
 import { isPending, unsafeRelease, type Server } from '../scan/server';
 import { addExamples, collect, exitCodes, exiting, followsSeparator, UsageError } from './command';
 import type { Context } from './context';
+import { withNamesFree } from './free-names';
 import { nameOf, printError, printProblems } from './output';
+import { hasTerminal } from './questions';
 import { scriptNotesOn } from './script-notes';
-import { reconcileAfterDecision } from './sync';
-import { hasTerminal, reviewOnTerminal } from './terminal-review';
+import { reviewOnTerminal } from './terminal-review';
 
 export function define(command: Command, context: Context): void {
   command
@@ -50,8 +49,7 @@ export function define(command: Command, context: Context): void {
           printError(`mcp-latch: ${visible(program)} was not started, because a config cannot be read.`);
           return exitCodes.failed;
         }
-        await liftStaleEntries(load, invocation, context);
-        return endLike(await start(invocation, load, context));
+        return endLike(await withNamesFree(load, invocation, context, () => start(invocation, load, context)));
       }),
     );
   addExamples(command, 'mcp-latch exec -- claude', 'mcp-latch exec -- codex exec "fix the build"');
@@ -74,28 +72,22 @@ async function decide({ servers, ofFlags }: RunVerdicts, fingerprints: string[],
   return true;
 }
 
-/** The client also applies its own deny list, where an approved server may still stand. */
-async function liftStaleEntries(load: RunVerdicts, { client }: Invocation, context: Context): Promise<void> {
-  const list = client?.denyList;
-  if (!list) return;
-  const lists = readLedger(context.machine).lists.filter(({ id }) => id === list.id);
-  const listed = new Set(
-    lists.flatMap(({ entries }) => entries.flatMap(({ causes }) => causes.map(({ name }) => name))),
-  );
-  const isListed = ({ declaration }: Server): boolean => listed.has(redactText(listedName(declaration, list)));
-  if (listed.size === 0 || !load.approved.some(isListed)) return;
-  await reconcileAfterDecision(context);
-}
-
 async function start(invocation: Invocation, load: RunVerdicts, context: Context): Promise<number | NodeJS.Signals> {
   const { program, unseenFlag } = invocation;
   if (unseenFlag !== undefined) {
     printError(`mcp-latch: the servers that ${unseenFlag} brings cannot be checked before ${visible(program)} runs.`);
     if (!hasTerminal()) return refuse(program, 'Fetch or check out first, and start it there');
   }
+  if (invocation.makesWorktree) {
+    printError(
+      hasTerminal()
+        ? `mcp-latch: a server that only the new worktree declares cannot be checked before ${visible(program)} runs.`
+        : "mcp-latch: the new worktree gets only this folder's approved servers, and none of a plugin or connector.",
+    );
+  }
   let run: HeldRun;
   try {
-    run = holdRun(invocation, load, context.store);
+    run = holdRun(invocation, load, context.store, { isAttended: hasTerminal() });
   } catch (error) {
     if (!(error instanceof CannotHold)) throw error;
     for (const server of load.blocked.filter(({ declaration }) => error.servers.includes(declaration)))

@@ -1,11 +1,26 @@
 import { groupBy } from '../base/collections';
 import { visible } from '../base/visible';
 import type { ClientOverview } from '../blocking/overview';
+import { installedAmong, isInstalled } from '../clients/installed';
+import { vscodeClient } from '../clients/vscode';
 import { describeDifference, type Difference } from '../edits/difference';
-import { routeOf } from '../scan/may-start';
+import { agentHost, routeOf } from '../scan/may-start';
+import type { Snapshot } from '../scan/snapshot';
 import { nameOf } from './output';
 
 const maxNamed = 3;
+
+/** Leaves out the clients that are not installed, unless a config here is for none that is. */
+export function worthNaming(
+  overviews: readonly ClientOverview[],
+  { declarations, places }: Snapshot,
+): ClientOverview[] {
+  const named = new Set(declarations.flatMap(({ clients }) => installedAmong(clients, places)));
+  return overviews.filter(({ client }) => {
+    const id = client === agentHost.client ? vscodeClient.id : client;
+    return named.has(id) || isInstalled(id, places);
+  });
+}
 
 /** The servers that nothing of ours would stop in one client, with each cause once. */
 export function gapsOf({ notEnforced }: ClientOverview): { names: string; cause: string }[] {

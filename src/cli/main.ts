@@ -42,6 +42,7 @@ async function programFor(wanted: string, commands: Commands, afterwards?: After
     .addHelpText('after', 'Exit codes: 0 fine, 1 something needs attention, 2 could not do the job.');
   addExamples(
     program,
+    'mcp-latch setup            turn blocking on, and review your servers',
     'mcp-latch scan             see what is declared for this folder',
     'mcp-latch review           decide on what is new or changed',
     'mcp-latch exec -- claude   start a client with only approved servers',

@@ -1,7 +1,9 @@
 import type { Command } from '@commander-js/extra-typings';
 import { counted } from '../base/visible';
+import { isDisabledInConfig, setDisabledInConfig } from '../edits/disable';
 import { reconcileServers } from '../reconcile/reconcile';
-import { decidedInProject } from '../scan/lookup';
+import { decidedInProject, withWorktrees } from '../scan/lookup';
+import type { Snapshot } from '../scan/snapshot';
 import { addExamples, UsageError } from './command';
 import type { Context } from './context';
 import { differenceLine } from './gaps';
@@ -19,6 +21,7 @@ export function define(command: Command, context: Context): void {
       if (values.all && server !== undefined) throw new UsageError('Give a server or --all, not both.');
       const ids = values.all ? context.store.ids() : idsMeantBy(server, context);
       const decisions = await context.decisions();
+      if (server !== undefined) takeMarksOff(context.scan(), ids);
       let count = 0;
       const reset = async (): Promise<number> => (count = await decisions.reset(ids));
       for (const difference of await reconcileServers(context.scanner, context.workspace(), ids, reset))
@@ -28,8 +31,14 @@ export function define(command: Command, context: Context): void {
   addExamples(command, 'mcp-latch reset github', 'mcp-latch reset --all');
 }
 
+function takeMarksOff({ declarations, places }: Snapshot, ids: readonly string[]): void {
+  for (const declaration of declarations.filter((one) => ids.includes(one.id) && isDisabledInConfig(one)))
+    setDisabledInConfig(declaration, places.folders, false);
+}
+
 function idsMeantBy(server: string | undefined, context: Context): string[] {
   if (server === undefined) return decidedInProject(context.scan(), context.store);
   // The history may name a server whose entry is gone.
-  return [context.store.ids().includes(server) ? server : context.server(server).declaration.id];
+  if (context.store.ids().includes(server)) return withWorktrees(context.scan(), [server]);
+  return withWorktrees(context.scan(), [context.server(server).declaration.id]);
 }

@@ -6,6 +6,7 @@ import { jsonReport } from '../report/json';
 import { sarifReport } from '../report/sarif';
 import { textReport } from '../report/text';
 import type { Snapshot } from '../scan/snapshot';
+import { sayIfBlockingIsOff } from './blocking-off';
 import { addExamples, exitCodes, exiting } from './command';
 import { approvalsOption, approverOption, type Context } from './context';
 import { print, printProblems } from './output';
@@ -36,6 +37,7 @@ export function define(command: Command, context: Context): void {
       exiting((folder, { format, failOn, workspaceOnly, ...exported }) => {
         const snapshot = context.scanUnder(exported, folder, { workspaceOnly });
         print(render(snapshot, format, context));
+        if (format === 'text' && exported.approvals === undefined) sayIfBlockingIsOff(context.machine);
         if (format !== 'json') printProblems(snapshot.problems);
         if (snapshot.problems.length > 0) return exitCodes.failed;
         const isFailing = [snapshot, ...snapshot.servers].some(({ findings }) =>

@@ -14,7 +14,7 @@ import { findServer } from '../scan/lookup';
 import { versionKey } from '../scan/server';
 import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
-import { differenceLine, gapsOf } from './gaps';
+import { differenceLine, gapsOf, worthNaming } from './gaps';
 import { nameOf, print, printError, printProblems } from './output';
 
 export function define(command: Command, context: Context): void {
@@ -49,15 +49,17 @@ export function define(command: Command, context: Context): void {
   addExamples(command, 'mcp-latch sync', 'mcp-latch sync --watch path/to/project', 'mcp-latch sync --undo');
 }
 
-const keep = (): ListsWanted => ({ files: 'keep' });
+export const keepLists = (): ListsWanted => ({ files: 'keep' });
 
 /** It does not turn the deny lists on. */
-export async function reconcileAfterDecision(context: Context): Promise<void> {
+export async function reconcileAfterDecision(context: Context, { tellsOfCollisions = true } = {}): Promise<void> {
   try {
     const known = new Set(readLedger(context.machine).collisions.map(collisionKey));
     const workspace = context.latestWorkspace ?? context.workspace();
     const result = await reconcile(context.scanner, { workspace, followsDecision: context.isDeciding });
-    const collisions = result.collisions.filter((collision) => !known.has(collisionKey(collision)));
+    const collisions = result.collisions.filter(
+      (collision) => tellsOfCollisions && !known.has(collisionKey(collision)),
+    );
     warningsIn({ ...result, collisions }).forEach(printError);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
@@ -66,9 +68,9 @@ export async function reconcileAfterDecision(context: Context): Promise<void> {
 }
 
 async function once(workspace: Workspace, context: Context): Promise<number> {
-  const result = await reconcile(context.scanner, { workspace, lists: keep });
+  const result = await reconcile(context.scanner, { workspace, lists: keepLists });
   const snapshot = context.scanner.scan({ workspace });
-  const gaps = overviewOfClients(snapshot, context.scanner).flatMap((client) =>
+  const gaps = worthNaming(overviewOfClients(snapshot, context.scanner), snapshot).flatMap((client) =>
     gapsOf(client).map(({ names, cause }) => `not enforced: ${names} for ${client.label}. ${cause}`),
   );
   const entries = result.lists.reduce((sum, list) => sum + list.entries, 0);
@@ -88,7 +90,7 @@ async function watch(workspace: Workspace, context: Context): Promise<number> {
   const onError = (error: unknown): void => printError(`error: ${visible(messageOf(error))}`);
   let warned: readonly string[] | undefined;
   const loop = new SyncLoop(async () => {
-    const result = await reconcile(context.scanner, { workspace, lists: warned ? undefined : keep });
+    const result = await reconcile(context.scanner, { workspace, lists: warned ? undefined : keepLists });
     if (!readLedger(context.machine).isOn) stop('The deny lists were undone elsewhere.');
     live.alsoWatch('deny lists', result.dependsOn);
     for (const line of result.lists.flatMap(changesIn)) print(line);
@@ -142,7 +144,7 @@ function changesIn({ file, added, lifted }: ListOutcome): string[] {
   return [...new Set(lines)];
 }
 
-function warningsIn({ lists, collisions, differences }: Omit<Reconciled, 'dependsOn'>): string[] {
+export function warningsIn({ lists, collisions, differences }: Omit<Reconciled, 'dependsOn'>): string[] {
   return [
     ...differences.map((difference) => `warning: ${differenceLine(difference)}`),
     ...lists.flatMap(({ fault }) => (fault === undefined ? [] : [`error: ${visible(fault)}`])),

@@ -1,55 +1,112 @@
-import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { isatty } from 'node:tty';
+import { counted } from '../base/visible';
+import { Places } from '../config/places';
 import type { Decisions } from '../decisions/decisions';
 import { precedentsFor, type Precedents } from '../decisions/reuse';
-import { groupsOf, type Group } from '../presentation/groups';
+import { groupsOf, mayBeApprovedTogether, type Group } from '../presentation/groups';
 import { reuseOffer, reviewOf, type Review } from '../presentation/review';
-import { reviewText } from '../presentation/review-text';
+import { reviewText, rotationLine } from '../presentation/review-text';
+import { rotatedSecrets } from '../presentation/rotation';
 import { isPending, type Server } from '../scan/server';
 import type { Context } from './context';
 import { nameOf, printError } from './output';
+import { ask, askKey, askYesOrNo, Quit, unlessQuit } from './questions';
+import { stopDenied } from './stop-denied';
 
-class Quit extends Error {}
+export { confirm, hasTerminal } from './questions';
 
-export function hasTerminal(): boolean {
-  return isatty(0) && isatty(2);
-}
+/** Nobody reads a longer list before one answer. */
+const maxTogether = 50;
 
 /** Shows each server in full on stderr and asks. Returns how many are left undecided. */
 export async function reviewOnTerminal(servers: readonly Server[], context: Context): Promise<number> {
-  const review = new TerminalReview(context, await context.decisions(), precedentsFor(servers, context.store));
-  try {
-    await review.offerReuse(groupsOf(servers));
-    const rest = groupsOf(servers.filter(({ declaration }) => !review.decided.has(declaration.id)));
-    for (const [index, group] of rest.entries()) await review.decideOn(group, `[${index + 1}/${rest.length}]`);
-  } catch (error) {
-    if (!(error instanceof Quit)) throw error;
-    printError('');
-  }
-  return servers.length - review.decided.size;
+  const review = new TerminalReview(servers, context, await context.decisions());
+  await unlessQuit(undefined, async () => {
+    await review.offerReuse();
+    await review.offerTogether();
+    await review.oneAtATime();
+  });
+  return review.undecided.length;
 }
 
-class TerminalReview {
-  readonly decided = new Set<string>();
+/** Each step throws `Quit` if the user does. */
+export class TerminalReview {
+  private readonly decided = new Set<string>();
+  /** Those that changed during a question, and were asked about as they are now. */
+  private readonly outdated = new Set<string>();
+  private readonly precedents: Precedents;
+  private readonly places: Places;
 
   constructor(
+    private readonly servers: readonly Server[],
     private readonly context: Context,
     private readonly decisions: Decisions,
-    private readonly precedents: Precedents,
-  ) {}
+  ) {
+    this.precedents = precedentsFor(servers, context.store);
+    this.places = new Places(context.machine, { folders: [] });
+  }
 
-  async offerReuse(groups: readonly Group[]): Promise<void> {
-    const offer = reuseOffer(groups, this.precedents);
+  get undecided(): Server[] {
+    return this.servers.filter(({ declaration }) => !this.decided.has(declaration.id));
+  }
+
+  /** The undecided ones that one answer may approve. */
+  get unremarkable(): Group[] {
+    const groups = groupsOf(this.undecided);
+    return groups.filter((group) => mayBeApprovedTogether(group, this.precedents)).slice(0, maxTogether);
+  }
+
+  async offerReuse(): Promise<void> {
+    const offer = reuseOffer(groupsOf(this.undecided), this.precedents);
     if (!offer) return;
     for (const group of offer.known) this.show(group, 'Decided elsewhere:');
     printError(offer.text);
     if (!(await askYesOrNo('Make the same decisions for this folder?'))) return;
-    const servers = groups.flat().filter(({ declaration }) => this.precedents.has(declaration.id));
+    const servers = this.undecided.filter(({ declaration }) => this.precedents.has(declaration.id));
     this.noteDecided(servers, await this.decisions.reuse(servers, this.precedents));
+    for (const server of servers)
+      if (this.precedents.get(server.declaration.id)?.decision === 'denied')
+        await stopDenied(server, this.decisions, this.context);
   }
 
-  async decideOn(group: Group, heading: string, reveal = false): Promise<void> {
+  async offerTogether(): Promise<void> {
+    const groups = this.unremarkable;
+    if (groups.length < 2) return;
+    this.showTogether(groups);
+    const answer = await ask(`[a]pprove these ${groups.length}  [q]uit  Enter asks about each`);
+    if (/^q(uit)?$/.test(answer)) throw new Quit();
+    if (/^a(pprove)?$/.test(answer)) await this.approve(groups.flat());
+  }
+
+  showTogether(groups: readonly Group[]): void {
+    printError(`\n${counted(groups.length, 'new server')} with no serious finding:`);
+    for (const group of groups) this.show(group, '•');
+  }
+
+  async oneAtATime(): Promise<void> {
+    const groups = groupsOf(this.undecided.filter(({ declaration }) => !this.outdated.has(declaration.id)));
+    for (const [index, group] of groups.entries())
+      if (!(await this.offerRotation(group))) await this.decideOn(group, `[${index + 1}/${groups.length}]`);
+  }
+
+  async approve(servers: readonly Server[], keepEarlier = false): Promise<void> {
+    const moved = await this.decisions.approve(servers, { keepEarlier, precedents: this.precedents });
+    this.noteDecided(servers, moved);
+    if (moved.length > 0) printError('Not approved: it changed while you were reading.');
+    const current = moved.flatMap((server) => this.context.scanner.lookAgain(server) ?? []).filter(isPending);
+    for (const changed of groupsOf(current)) await this.decideOn(changed, 'Now:');
+    for (const { declaration } of moved) this.outdated.add(declaration.id);
+  }
+
+  /** Returns whether the user has answered. */
+  private async offerRotation(group: Group): Promise<boolean> {
+    const secrets = rotatedSecrets(group[0]);
+    if (!secrets) return false;
+    const key = await askKey(`${rotationLine(reviewOf(group), secrets)} [a]pprove, or any other key for more`);
+    if (key === 'a') await this.approve(group);
+    return key === 'a';
+  }
+
+  private async decideOn(group: Group, heading: string, reveal = false): Promise<void> {
     const { keepBoth } = this.show(group, heading, reveal).can;
     const answer = await ask(
       `[a]pprove  ${keepBoth ? '[k]eep both versions approved  ' : ''}[d]eny  [r]eveal secrets  [q]uit  Enter skips`,
@@ -60,13 +117,8 @@ class TerminalReview {
     else if (/^d(eny)?$/.test(answer)) {
       for (const server of group) await this.decisions.deny(server);
       this.noteDecided(group, []);
-    } else if (keepEarlier || /^a(pprove)?$/.test(answer)) {
-      const moved = await this.decisions.approve(group, { keepEarlier, precedents: this.precedents });
-      this.noteDecided(group, moved);
-      if (moved.length > 0) printError('Not approved: it changed while you were reading.');
-      const current = moved.flatMap((server) => this.context.scanner.lookAgain(server) ?? []).filter(isPending);
-      for (const changed of groupsOf(current)) await this.decideOn(changed, heading);
-    }
+      for (const server of group) await stopDenied(server, this.decisions, this.context);
+    } else if (keepEarlier || /^a(pprove)?$/.test(answer)) await this.approve(group, keepEarlier);
   }
 
   private noteDecided(servers: readonly Server[], moved: readonly Server[]): void {
@@ -74,36 +126,9 @@ class TerminalReview {
   }
 
   private show(group: Group, heading: string, reveal = false): Review {
-    const review = reviewOf(group, { precedents: this.precedents, reveal });
+    const review = reviewOf(group, { precedents: this.precedents, reveal, installedIn: this.places });
     const body = reviewText(review).replace(/^(?=.)/gm, '  ');
     printError(`\n${heading} ${nameOf(group[0].declaration)} (${review.status})\n\n${body}\n`);
     return review;
-  }
-}
-
-/** Quitting is a no. */
-export function confirm(question: string): Promise<boolean> {
-  return askYesOrNo(question).catch(() => false);
-}
-
-async function askYesOrNo(question: string): Promise<boolean> {
-  return /^y(es)?$/.test(await ask(`${question} [y]es [n]o`));
-}
-
-/** Ctrl+C and Ctrl+D quit. */
-async function ask(question: string): Promise<string> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: '' });
-  const closed = new Promise<never>((_resolve, reject) => terminal.once('close', () => reject(new Quit())));
-  try {
-    // Keys typed before the command was on screen are not an answer to it.
-    await Promise.race([sleep(50), closed]);
-    terminal.write(null, { ctrl: true, name: 'u' });
-    const answer = await Promise.race([
-      new Promise<string>((resolve) => terminal.question(`${question} > `, resolve)),
-      closed,
-    ]);
-    return answer.trim().toLowerCase();
-  } finally {
-    terminal.close();
   }
 }

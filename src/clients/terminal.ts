@@ -45,6 +45,12 @@ export interface Terminal {
   readonly folderFlags?: readonly string[];
   /** Flags with which it loads configs that do not exist until it runs. */
   readonly unseenFlags?: readonly string[];
+  /** Set if, with these flags, it starts this folder's servers in a worktree that it makes, and that worktree's too. */
+  readonly worktree?: {
+    readonly flags: readonly string[];
+    /** The arguments with which it starts the entry that `entryOf` gives, if any, in place of each of `approved`. */
+    replace(args: readonly string[], run: ClientRun, entryOf: (server: Declaration) => Json | undefined): string[];
+  };
   /** The flag with which it loads only what other flags name. */
   readonly onlyFlagsFlag?: string;
   /** Whether these arguments make it pass over the entries at its `overridePlace`. */

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import type { PlatformPath } from 'node:path';
-import { canonicalPath, readText, unlessUnreadable } from '../base/files';
+import { canonicalPath, readText, unlessMissing, unlessUnreadable } from '../base/files';
 
 const maxLinkBytes = 4096;
 
@@ -32,4 +32,15 @@ function mainWorktreeOf(root: string, paths: PlatformPath): string | undefined {
   // Any folder can claim to be a worktree of a trusted project. Only that project's own record makes it one.
   const claimed = main && follow(paths.join(record, 'gitdir'), '');
   return claimed === paths.join(root, '.git') ? main : undefined;
+}
+
+/** The main worktree first, then each linked one that it lists and that names it in turn. Throws `UnreadableFile`. */
+export function worktreesOf({ root, mainRoot }: Repository, paths: PlatformPath): string[] {
+  const register = paths.join(mainRoot, '.git', 'worktrees');
+  const linked = (unlessMissing(register, () => readdirSync(register)) ?? []).flatMap((name) => {
+    const link = readText(paths.join(register, name, 'gitdir'), maxLinkBytes)?.trim();
+    return link ? [canonicalPath(paths.dirname(paths.resolve(register, name, link)))] : [];
+  });
+  const all = [mainRoot, ...linked.filter((folder) => mainWorktreeOf(folder, paths) === mainRoot)];
+  return all.includes(root) ? all : [root];
 }

@@ -1,10 +1,16 @@
+import { dirname } from 'node:path';
 import { entriesAt, valueAt, type Json } from '../base/json';
-import type { Declaration } from './model';
+import type { Declaration, Subject } from './model';
 import type { Places } from './places';
 
 /** The folders in which a server may be started: its own, or for any other, each one that is open. */
 export function foldersOf({ folder }: Declaration, places: Places): readonly string[] {
   return folder !== undefined && places.folders.includes(folder) ? [folder] : places.folders;
+}
+
+/** A record does not say which folder was open, but a project's config is at most three levels down in it. */
+export function likelyFoldersOf({ file, project }: Subject): string[] {
+  return project === undefined ? [dirname(file), dirname(dirname(file)), dirname(dirname(dirname(file)))] : [project];
 }
 
 export function expandHome(path: string, home: string): string {

@@ -58,12 +58,13 @@ export function foldOverrides(
     isSameJson(entry, overrideEntry(machine, launch.args[1] ?? ''));
   const overrides = all.filter((one) => one.scope === 'local' && one.fault === undefined && isOverride(one));
   if (overrides.length === 0) return { declarations: all, overrides };
-  const shadowed = new Map<Declaration | undefined, string | undefined>();
+  const shadowed = new Map<Declaration, string | undefined>();
   const ofProject = all.filter(({ scope, carrier }) => scope === 'workspace' && !carrier);
   for (const { name, clients, launch } of overrides) {
     const [, id] = launch.args;
     const namesakes = ofProject.filter((one) => one.name === name && one.clients.some((it) => clients.includes(it)));
-    shadowed.set(namesakes.find((other) => other.id === id) ?? namesakes[0], id);
+    // A worktree inside the main one has two: its own, and the one above it.
+    for (const namesake of namesakes) shadowed.set(namesake, id);
   }
   const declarations = all
     .filter((one) => !overrides.includes(one))

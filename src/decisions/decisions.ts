@@ -20,6 +20,7 @@ import { Places } from '../config/places';
 import { doubtfulValuesIn, harmlessProse } from '../launch/harmless';
 import { unlock } from '../locking/sweep';
 import type { ServerFinding } from '../scan/dismissals';
+import { takeInheritedLock } from '../scan/locking';
 import type { Scanner } from '../scan/scanner';
 import { versionKey, type ScanRequest, type Server } from '../scan/server';
 import type { Snapshot } from '../scan/snapshot';
@@ -186,9 +187,17 @@ export class Decisions {
           `"${name}": ${refusal}. It is replaced, and any protection that it set is off until you set it again.`,
         );
       }
-      return change(record ?? emptyRecord(declaration), signer.key);
+      return change(record ?? this.firstRecordOf(server), signer.key);
     });
     recordEvent(this.scanner.machine, declaration, { kind, fingerprint, by: this.actor, detail });
+  }
+
+  /** A worktree's own record starts from the settings and the lock that it inherited. Decisions stay where they were made. */
+  private firstRecordOf(server: Server): DecisionRecord {
+    const { declaration, record, inherited } = server;
+    if (!record || !inherited) return emptyRecord(declaration);
+    takeInheritedLock(server, this.scanner.machine);
+    return { ...record, approvals: [], deniedAt: undefined, deniedVersions: [] };
   }
 
   private freshLook(): (shown: Server) => Server | undefined {

@@ -6,6 +6,7 @@ import { reuseOffer, reviewOf, type Review } from '../presentation/review';
 import { paragraphs, reviewText } from '../presentation/review-text';
 import { needsDecision, versionKey, type Server } from '../scan/server';
 import { newChatNote } from './agent-host/new-chat';
+import { denyAndOfferStop } from './enforcement/deny';
 import type { Latch } from './latch';
 import type { Answer } from './prompter';
 
@@ -31,14 +32,14 @@ export async function showApprovalDialog(latch: Latch, keys: ReadonlySet<string>
 async function askAboutOne(latch: Latch, group: Group, preface: string): Promise<Answer> {
   const [{ declaration }] = group;
   const precedents = precedentsFor(group, latch.store);
-  const review = reviewOf(group, { precedents });
+  const review = reviewOf(group, { precedents, installedIn: latch.snapshot.value?.places });
   const title = `Allow the ${review.status} MCP server "${shortened(inert(declaration.name))}" to start?`;
   const detail = paragraphs(preface, reviewText(review), newChatNote(declaration));
   const choice = isShownWhole(detail)
     ? await showModal(title, detail, ['approve', 'deny'])
     : await showModal(title, paragraphs(preface, summaryOf(review)), ['deny']);
 
-  if (choice === 'deny') for (const member of group) await latch.decide((decisions) => decisions.deny(member));
+  if (choice === 'deny') await denyAndOfferStop(latch, group);
   else if (choice !== 'approve') return leave(choice, declaration.id);
   else {
     const [moved] = await latch.decide((decisions) => decisions.approve(group, { precedents }));

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { counted, inert } from '../base/visible';
 import { groupsOf } from '../presentation/groups';
 import { reconcileServers } from '../reconcile/reconcile';
-import { decidedInProject } from '../scan/lookup';
+import { decidedInProject, withWorktrees } from '../scan/lookup';
 import type { Latch } from './latch';
 
 interface Choice extends vscode.QuickPickItem {
@@ -14,7 +14,9 @@ export async function resetApprovals(latch: Latch): Promise<void> {
   if (stored.length === 0) return void vscode.window.showInformationMessage('MCP Latch has no decisions to reset.');
 
   const snapshot = latch.refresh();
-  const here = groupsOf(snapshot?.servers.filter(({ declaration }) => stored.includes(declaration.id)) ?? []);
+  const here = groupsOf(
+    snapshot?.servers.filter(({ declaration, inherited }) => inherited ?? stored.includes(declaration.id)) ?? [],
+  );
   const ofProject = snapshot ? decidedInProject(snapshot, latch.store) : [];
   const choices: Choice[] = [
     ...here.map((group) => ({
@@ -40,7 +42,8 @@ export async function confirmAndReset(latch: Latch, ids: readonly string[]): Pro
   const detail =
     'Approvals, denials and protection settings are forgotten. A running server is stopped, and you are asked before it starts again.';
   if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Reset'))) return;
+  const all = latch.snapshot.value ? withWorktrees(latch.snapshot.value, ids) : ids;
   await latch.decide((decisions) =>
-    reconcileServers(latch.scanner, latch.workspace(), ids, () => decisions.reset(ids)),
+    reconcileServers(latch.scanner, latch.workspace(), all, () => decisions.reset(all)),
   );
 }

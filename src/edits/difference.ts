@@ -10,6 +10,8 @@ export interface Difference {
   /** The server that it is about. */
   readonly id?: string;
   readonly declaration?: Declaration;
+  /** Set for a server that starts through the launcher with no protection. */
+  readonly isPlain?: boolean;
   /** Absent where the user must ask for the edit, or only an editor can make it. */
   readonly repair?: (ledger: Ledger, save: () => void) => void;
   readonly isRepaired?: true;
@@ -23,10 +25,15 @@ export function describeDifference(difference: Difference, show: (text: string) 
   const [name, file] = [show(redactText(declaration?.name ?? id)), show(difference.file)];
   const clients = declaration ? coverageOf(declaration).uncovered.join(', ') : '';
   const [found, repaired = found] = {
-    unprotected: [
-      `"${name}" is no longer protected in ${clients}: its entry in ${file} does not go through the launcher.`,
-      `"${name}" had lost its protection in ${file}, and has it again. Restart it if it is running.`,
-    ],
+    unprotected: difference.isPlain
+      ? [
+          `"${name}" is not decided at launch: its entry in ${file} does not go through the launcher.`,
+          `"${name}" in ${file} starts through the launcher again. Restart it if it is running.`,
+        ]
+      : [
+          `"${name}" is no longer protected in ${clients}: its entry in ${file} does not go through the launcher.`,
+          `"${name}" had lost its protection in ${file}, and has it again. Restart it if it is running.`,
+        ],
     leftover: [
       `"${name}" has no protection, but ${file} still starts it through the launcher.`,
       `"${name}" has no protection, so ${file} no longer starts it through the launcher.`,

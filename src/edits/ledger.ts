@@ -6,6 +6,7 @@ import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
 import { megabyte, readText, unlessMissing } from '../base/files';
 import { isArray, jsonOrNothing, valueAt, type Json, type JsonPath } from '../base/json';
+import { hasEnded } from '../base/leftovers';
 import { withLock } from '../base/lock';
 import { storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
@@ -87,6 +88,8 @@ const ledgerSchema = stored({
   coverage: byKey<Viewpoint>(),
   /** The versions that the user chose to leave off the lists. */
   lifted: list<string>(),
+  /** The clients that `exec` has started with approved servers of these names, which stay off that list meanwhile. */
+  runs: list<{ readonly pid: number; readonly list: string; readonly names: readonly string[] }>(),
   collisions: list<Collision>(),
   /** The collisions that an editor has told the user about. */
   announced: list<string>(),
@@ -102,6 +105,10 @@ const ledgerSchema = stored({
 
 /** The one record of what we have written outside the store. All windows and commands share it. It holds no secret. */
 export type Ledger = z.infer<typeof ledgerSchema>;
+
+export function liveRuns({ runs }: Ledger): Ledger['runs'] {
+  return runs.filter(({ pid }) => !hasEnded(pid));
+}
 
 function ledgerFile(machine: Machine): string {
   return storePath(machine, 'enforcement.json');

@@ -1,6 +1,7 @@
-import { worstFirst, type Finding } from '../audit/finding';
+import { isAtLeast, worstFirst, type Finding } from '../audit/finding';
 import { groupBy } from '../base/collections';
 import { isOfProject } from '../config/model';
+import type { Precedents } from '../decisions/reuse';
 import { needsDecision, versionKey, type Server } from '../scan/server';
 
 /** One entry, repeated in the files of several clients. It is shown and decided once. */
@@ -19,6 +20,21 @@ function likenessOf({ declaration, fingerprint, pins, verdict }: Server): string
     [isOfProject(declaration) && (folder ?? file), elsewhere],
     [verdict.cause, verdict.baseline?.fingerprint, verdict.pinMoves.map(({ before, held }) => [before?.digest, held])],
   ]);
+}
+
+/** A change to an approved server is what an attack looks like, so it is never approved in passing. */
+export function needsOwnAnswer(group: Group): boolean {
+  return group.some(
+    ({ verdict, findings }) =>
+      verdict.status !== 'new' ||
+      verdict.notice !== undefined ||
+      findings.some(({ severity }) => isAtLeast(severity, 'high')),
+  );
+}
+
+export function mayBeApprovedTogether(group: Group, precedents: Precedents): boolean {
+  const wasDenied = group.some(({ declaration }) => precedents.get(declaration.id)?.decision === 'denied');
+  return !wasDenied && !needsOwnAnswer(group);
 }
 
 /** Changes with any member's entry or pins, and when a member joins or leaves. */

@@ -17,6 +17,13 @@ export function reviewText(review: Review): string {
   );
 }
 
+/** For a server of which only these secrets have changed. What it runs or contacts stands there whole. */
+export function rotationLine({ name, command, fields, sources }: Review, secrets: readonly string[]): string {
+  const files = sources.flatMap(({ location }) => location?.label ?? []).join(', ');
+  const launch = command?.join(' ') ?? fields[0]?.value ?? '';
+  return `"${name}" (${launch}) has a new ${secrets.join(' and ')} in ${files}, and no other change.`;
+}
+
 /** Each is a text or its lines. Empty ones are left out. */
 export function paragraphs(...all: (string | undefined | (string | undefined)[])[]): string {
   const texts = all.map((lines) => [lines].flat().filter(Boolean).join('\n'));

@@ -4,6 +4,7 @@ import { diffFields } from '../approval/diff';
 import { fieldsOf, type Field } from '../approval/fields';
 import { canonicalPath } from '../base/files';
 import { counted, dayOf, visible, visibleArgument } from '../base/visible';
+import type { Places } from '../config/places';
 import type { Precedent, Precedents } from '../decisions/reuse';
 import { mask } from '../launch/secrets';
 import type { Server } from '../scan/server';
@@ -46,9 +47,14 @@ interface ReviewOptions {
   readonly labelOf?: FileLabel;
   /** Show the secrets in the URL, env and headers too. */
   readonly reveal?: boolean;
+  /** Name only the clients that are installed on this machine. */
+  readonly installedIn?: Places;
 }
 
-export function reviewOf(group: Group, { precedents, labelOf = visible, reveal }: ReviewOptions = {}): Review {
+export function reviewOf(
+  group: Group,
+  { precedents, labelOf = visible, reveal, installedIn }: ReviewOptions = {},
+): Review {
   const [server] = group;
   const { declaration, verdict } = server;
   const { command, args } = declaration.launch;
@@ -58,7 +64,7 @@ export function reviewOf(group: Group, { precedents, labelOf = visible, reveal }
   return {
     name: visible(declaration.name),
     status: verdict.status,
-    sources: group.map((member) => sourceOf(member, labelOf)),
+    sources: group.map((member) => sourceOf(member, labelOf, installedIn)),
     command: command === undefined ? undefined : [command, ...args].map(visibleArgument),
     fields: besideCommand(server, fields),
     secrets: declared.some(({ shown, value }) => shown !== value) ? (reveal ? 'revealed' : 'masked') : undefined,
@@ -143,12 +149,13 @@ function changeOf(name: string, was: string | undefined, now: string | undefined
   };
 }
 
-function remarksOn({ declaration }: Server, labelOf: FileLabel, precedent: Precedent | undefined): string[] {
+function remarksOn({ declaration, inherited }: Server, labelOf: FileLabel, precedent: Precedent | undefined): string[] {
   const { file, carrier, clients } = declaration.departsFrom ?? declaration;
   if (carrier === 'launch') return ['No config file declares it. It may come from a plugin or another extension.'];
   const target = canonicalPath(file);
   return [
     target !== file && `${labelOf(file)} is a link to ${visible(target)}.`,
+    inherited && `The earlier decision is from the worktree ${visible(inherited.worktree)}.`,
     clients.length === 0 && 'No client reads an entry in this place.',
     precedent &&
       `You ${precedent.decision} the same entry in ${labelOf(precedent.file)}.${whatComesAlong([precedent])}`,

@@ -1,6 +1,8 @@
 import type { Finding } from '../audit/finding';
 import { visible } from '../base/visible';
 import { clientLabels } from '../clients';
+import { installedAmong } from '../clients/installed';
+import type { Places } from '../config/places';
 import type { Server } from '../scan/server';
 
 /** How a front end writes a path. The result is safe to show. */
@@ -32,12 +34,13 @@ export function locationOf({ file, line }: Omit<Location, 'label'>, labelOf: Fil
   return { label: `${labelOf(file)}:${line}`, file, line };
 }
 
-export function sourceOf({ declaration }: Server, labelOf: FileLabel): ReviewedEntry {
+export function sourceOf({ declaration }: Server, labelOf: FileLabel, installedIn?: Places): ReviewedEntry {
   const entry = declaration.departsFrom ?? declaration;
   const location = entry.carrier === 'launch' ? undefined : locationOf(entry, labelOf);
+  const clients = installedIn ? installedAmong(entry.clients, installedIn) : entry.clients;
   return {
     id: declaration.id,
-    clients: entry.clients.map((client) => clientLabels([client])),
+    clients: clients.map((client) => clientLabels([client])),
     scope: entry.scope,
     location,
   };

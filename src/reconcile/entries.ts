@@ -4,6 +4,7 @@ import type { Store } from '../approval/store';
 import { kept } from '../base/collections';
 import type { Declaration } from '../config/model';
 import type { Difference } from '../edits/difference';
+import { isDisabledInConfig } from '../edits/disable';
 import type { Wrapping } from '../edits/gaps';
 import type { Ledger } from '../edits/ledger';
 import { placeOf, undoWrapping, wrap } from '../edits/wrapping';
@@ -28,14 +29,20 @@ export function entryDifferences(snapshot: Snapshot, store: Store, ledger: Ledge
 }
 
 function unprotected(server: Server, { places }: Snapshot, ledger: Ledger, leave: Leave): Difference[] {
-  const { declaration, verdict } = server;
+  const { declaration, verdict, record } = server;
   const route = wantedRoute(server, ledger);
   const isRouted = declaration.wrapped || (route === 'override' && declaration.overrideId !== undefined);
-  if (route === undefined || isRouted || verdict.status !== 'approved') return [];
+  // In a client with no deny list, the launcher is what stops a user's server that is not approved.
+  const stopsIt = record?.locking === 'launcher' && declaration.scope === 'user' && verdict.status !== 'invalid';
+  const isWanted = verdict.status === 'approved' || (stopsIt && !isDisabledInConfig(declaration));
+  if (route === undefined || isRouted || !isWanted) return [];
   const repair: Difference['repair'] = (current, save) => wrap(declaration, route, places, current, save);
   const mayEdit = route === 'override' ? mayEditBusyFile(leave) : mayEditEntry(declaration, leave);
   const { file } = placeOf(declaration, route, places);
-  return [{ code: 'unprotected', id: declaration.id, declaration, file, repair: mayEdit ? repair : undefined }];
+  const isPlain = record?.protection === undefined;
+  return [
+    { code: 'unprotected', id: declaration.id, declaration, file, isPlain, repair: mayEdit ? repair : undefined },
+  ];
 }
 
 function wantedRoute({ declaration, record }: Server, { wrappings }: Ledger): Wrapping['kind'] | undefined {

@@ -2,9 +2,11 @@ import type { Status } from '../approval/decide';
 import type { Finding, Severity } from '../audit/finding';
 import { counted, visible } from '../base/visible';
 import { clientLabels } from '../clients';
+import { installedAmong } from '../clients/installed';
 import type { ConfigFile } from '../config/model';
 import { shown } from '../launch/secrets';
 import { lockTags } from '../presentation/locking';
+import { protectionTag } from '../presentation/protection-tag';
 import { scriptNoteOf } from '../presentation/scripts';
 import { needsDecision, type Server } from '../scan/server';
 import type { Snapshot } from '../scan/snapshot';
@@ -86,10 +88,12 @@ class TextReport {
   }
 
   private addServer(server: Server): void {
-    const { declaration, verdict, dismissed } = server;
+    const { declaration, verdict, dismissed, inherited } = server;
     const { status, reason } = verdict;
-    const { id, name, launch, clients } = declaration;
-    const tags = status === 'approved' ? lockTags([server.locking]) : [];
+    const { id, name, launch } = declaration;
+    const clients = installedAmong(declaration.clients, this.snapshot.places);
+    const protection = protectionTag([server], () => clients);
+    const tags = [...(protection ? [protection] : []), ...(status === 'approved' ? lockTags([server.locking]) : [])];
     const details = this.paint('dim', [launch.transport, clientLabels(clients), ...tags, `id ${id}`].join(' · '));
     this.lines.push(
       '',
@@ -97,6 +101,8 @@ class TextReport {
       `    ${shownLaunch(launch)}`,
     );
     if (status === 'changed' || status === 'invalid') this.lines.push(`    Held, because ${shown(reason)}.`);
+    if (inherited && inherited.id !== id && status !== 'changed')
+      this.lines.push(this.paint('dim', `    Decided in the worktree ${visible(inherited.worktree)}.`));
     const note = scriptNoteOf(server);
     if (note !== undefined) this.lines.push(`    ${note}`);
     for (const { rule, reason } of dismissed)

@@ -1,9 +1,10 @@
 // Whether a server's downloaded code stays at the release that was approved.
 import { existsSync } from 'node:fs';
-import { locksFile, packageFile, readLock } from '../approval/locks';
+import { followedLock, followLock, locksFile, packageFile } from '../approval/locks';
 import { pathsMeantBy } from '../approval/pins/working-folders';
 import type { LockedPackage } from '../audit/server';
 import { unlessFailing } from '../base/errors';
+import type { Machine } from '../base/machine';
 import { clientWithId } from '../clients';
 import { vscodeClient } from '../clients/vscode';
 import type { ClientId, Declaration } from '../config/model';
@@ -16,7 +17,7 @@ import { notedEditors } from './editor-notes';
 import { agentHost, labelOf } from './may-start';
 import type { Locking, Server } from './server';
 
-type Judged = Pick<Server, 'declaration' | 'verdict' | 'record'>;
+type Judged = Pick<Server, 'declaration' | 'verdict' | 'record' | 'inherited'>;
 
 /** What a launch needs to know of the approval. */
 export interface LockTerms {
@@ -28,11 +29,23 @@ export interface LockTerms {
 }
 
 /** Undefined for a server that starts as it is written. `machine` is the one whose store it is. */
-export function lockTerms(
-  { declaration, verdict, record }: Judged,
-  places: Places,
-  machine = places.machine,
-): LockTerms | undefined {
+export function lockTerms(server: Judged, places: Places, machine = places.machine): LockTerms | undefined {
+  takeInheritedLock(server, machine);
+  return termsOf(server, places, machine);
+}
+
+/** Locks a server that inherits from another worktree to the release that runs there. */
+export function takeInheritedLock(server: Judged, machine: Machine): void {
+  const leader = leaderOf(server);
+  const request = leader && lockableRequest(server.declaration);
+  if (request) followLock(machine, server.declaration.id, request.key, leader);
+}
+
+function leaderOf({ inherited }: Judged): string | undefined {
+  return inherited?.hasSettings ? inherited.id : undefined;
+}
+
+function termsOf({ declaration, verdict, record }: Judged, places: Places, machine: Machine): LockTerms | undefined {
   const request = lockableRequest(declaration);
   if (!request) return undefined;
   const asOf = verdict.baseline?.isShared ? undefined : record?.locksAsOf;
@@ -50,9 +63,10 @@ export function lockingOf(server: Judged, places: Places): Locking | undefined {
   const request = lockableRequest(declaration);
   if (!request) return whyNotLockable(declaration);
   if (record?.locking === 'follow') return { state: 'follows', request, uncovered: [] };
-  const lock = record && unlessFailing(null, () => readLock(places.machine, declaration.id, request.key));
+  const lock =
+    record && unlessFailing(null, () => followedLock(places.machine, declaration.id, request.key, leaderOf(server)));
   if (lock === null) return { state: 'damaged', uncovered: [] };
-  if (!lock && !lockTerms(server, places)) return { state: 'installed', request, uncovered: [] };
+  if (!lock && !termsOf(server, places, places.machine)) return { state: 'installed', request, uncovered: [] };
   const hasAgentHost = (): boolean =>
     places.once('agent host', () => notedEditors(places.machine).some(({ isLocal }) => isLocal));
   const { clients, carrier } = declaration;

@@ -1,4 +1,5 @@
 import type { Store } from '../approval/store';
+import { recordIdsOf } from '../approval/worktrees';
 import { UserError } from '../base/errors';
 import { visible } from '../base/visible';
 import { isOfProject, type Subject } from '../config/model';
@@ -24,9 +25,15 @@ export function findServer(snapshot: Snapshot, idOrName: string): Server {
   return snapshot.assess(match);
 }
 
+/** These ids, and those of the same entries in other worktrees, whose decisions would otherwise hold here. */
+export function withWorktrees({ declarations, places }: Snapshot, ids: readonly string[]): string[] {
+  const meant = declarations.filter(({ id }) => ids.includes(id));
+  return [...new Set([...ids, ...meant.flatMap((declaration) => recordIdsOf(declaration, places))])];
+}
+
 /** The ids of the decisions on the open folders' own servers, also on those that only another branch declares. */
 export function decidedInProject({ declarations, places }: Snapshot, store: Store): string[] {
-  const declared = new Map(declarations.map((declaration) => [declaration.id, declaration]));
+  const declared = new Set(declarations.map(({ id }) => id));
   const folders = places.repositoryFolders().filter((folder) => !places.ancestors(places.home()).includes(folder));
   const belongsHere = ({ file, project }: Subject): boolean => {
     if (project !== undefined) return folders.includes(project);
@@ -35,8 +42,10 @@ export function decidedInProject({ declarations, places }: Snapshot, store: Stor
     const nearest = above.find((folder) => folders.includes(folder) || places.repository(folder)?.root === folder);
     return file !== '' && nearest !== undefined && folders.includes(nearest);
   };
+  const ofProject = new Set(declarations.filter(isOfProject).flatMap((one) => recordIdsOf(one, places)));
   return store.ids().filter((id) => {
-    const [declaration, subject] = [declared.get(id), store.read(id).record?.subject];
-    return declaration ? isOfProject(declaration) : subject !== undefined && belongsHere(subject);
+    if (ofProject.has(id)) return true;
+    const subject = declared.has(id) ? undefined : store.read(id).record?.subject;
+    return subject !== undefined && belongsHere(subject);
   });
 }

@@ -2,6 +2,7 @@ import type { Candidate } from '../approval/candidate';
 import type { Verdict } from '../approval/decide';
 import type { Lock } from '../approval/locks';
 import type { DecisionRecord } from '../approval/record';
+import type { Inheritance } from '../approval/worktrees';
 import type { Finding } from '../audit/finding';
 import { vulnerablePackage } from '../audit/rules/vulnerable-package';
 import type { Declaration, Problem, Workspace } from '../config/model';
@@ -19,6 +20,7 @@ export interface ScanRequest extends DiscoveryOptions {
 export interface Server extends Candidate, SiftedFindings {
   readonly verdict: Verdict;
   readonly record?: DecisionRecord;
+  readonly inherited?: Inheritance;
   /** Unset for a server that downloads no code. */
   readonly locking?: Locking;
   /** An unreadable pin or record, which discovery's own problems do not cover. */

@@ -2,9 +2,8 @@ import { verdictOf } from '../approval/decide';
 import { asDeparture } from '../approval/departure';
 import { fingerprintOf } from '../approval/fingerprint';
 import { noPins, pinsOf } from '../approval/pins';
-import { decideWithGit } from '../approval/provenance';
-import { withLaterPins } from '../approval/provenance/upgrade';
 import type { Store, Stored } from '../approval/store';
+import { decideInWorktrees } from '../approval/worktrees';
 import { auditFiles, auditServer } from '../audit/audit';
 import type { Finding } from '../audit/finding';
 import { uniqueBy } from '../base/collections';
@@ -19,6 +18,8 @@ import { discover } from './discover';
 import { sift, type SiftedFindings } from './dismissals';
 import { lockedPackage, lockingOf } from './locking';
 import type { Locking, ScanRequest, Server } from './server';
+
+type ReadRecord = (id: string) => Stored;
 
 export interface SnapshotEvents {
   onDidChange(listener: (snapshot: Snapshot | undefined) => void): { dispose(): void };
@@ -79,8 +80,12 @@ export class Snapshot {
     return declaration && this.assess(declaration);
   }
 
-  assess(declaration: Declaration, stored: Stored = this.store.read(declaration.id)): Server {
-    const judged = this.judge(declaration, stored);
+  assess(
+    declaration: Declaration,
+    stored: Stored = this.store.read(declaration.id),
+    read: ReadRecord = (id) => this.store.read(id),
+  ): Server {
+    const judged = this.judge(declaration, stored, read);
     let sifted: SiftedFindings | undefined;
     let known: { locking?: Locking } | undefined;
     const locking = (): Locking | undefined => (known ??= { locking: lockingOf(judged, this.places) }).locking;
@@ -105,10 +110,10 @@ export class Snapshot {
 
   private assessAll(): Server[] {
     const read = this.store.reader();
-    return this.declarations.map((declaration) => this.assess(declaration, read(declaration.id)));
+    return this.declarations.map((declaration) => this.assess(declaration, read(declaration.id), read));
   }
 
-  private judge(declaration: Declaration, stored: Stored): Omit<Server, keyof SiftedFindings> {
+  private judge(declaration: Declaration, stored: Stored, read: ReadRecord): Omit<Server, keyof SiftedFindings> {
     const [{ request }, fingerprint] = [this, fingerprintOf(declaration)];
     const [client, other] = clientsOf(declaration);
     const respellings = other ? undefined : client?.respellings?.(declaration.entry);
@@ -117,7 +122,7 @@ export class Snapshot {
     try {
       const pins = declaration.fault === undefined ? pinsOf(declaration, this.places) : noPins;
       const candidate = { declaration, fingerprint, equivalents, pins };
-      const decided = decideWithGit(candidate, withLaterPins(stored, candidate, this.store, this.places), this.places);
+      const decided = decideInWorktrees(candidate, stored, read, this.store, this.places);
       const own = decided.verdict;
       const verdict = declaration.departsFrom ? asDeparture(own, this.assess(declaration.departsFrom).verdict) : own;
       const flaw = stored.fault ?? stored.refusal;

@@ -2,7 +2,7 @@ import { kept } from '../../base/collections';
 import type { Places } from '../../config/places';
 import { isAbout, type Candidate } from '../candidate';
 import { decideWithRecord, movesSince, type Decided } from '../decide';
-import { consultedAmong } from '../pins/pin';
+import { consultedAmong, digestOfPins } from '../pins/pin';
 import type { Approval } from '../record';
 import type { Stored } from '../store';
 import type { Provenance } from './model';
@@ -23,8 +23,10 @@ export function decideWithGit(candidate: Candidate, stored: Stored, places: Plac
 function traced(candidate: Candidate, approval: Approval, places: Places): ReadonlyMap<string, Provenance> {
   const { declaration, pins } = candidate;
   const known = places.once(decideWithGit, () => new Map<string, ReadonlyMap<string, Provenance>>());
-  return kept(known, `${declaration.id} ${approval.approvedAt} ${pins.digest ?? ''}`, () => {
+  // One approval is compared with other pins when it is taken from another worktree.
+  const approved = consultedAmong(approval.pins, pins);
+  return kept(known, [declaration.id, approval.approvedAt, pins.digest, digestOfPins(approved)].join(), () => {
     const moves = movesSince(approval, candidate, {}).filter(({ kind }) => kind === 'script');
-    return provenanceOf(moves, { ...approval, pins: consultedAmong(approval.pins, pins) }, places);
+    return provenanceOf(moves, { ...approval, pins: approved }, places);
   });
 }

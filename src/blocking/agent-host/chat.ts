@@ -8,11 +8,9 @@ import { Places } from '../../config/places';
 import { openWindows, type EditorNote, type WindowNote } from '../../scan/editor-notes';
 import { agentHost, whyHeld } from '../../scan/may-start';
 import type { Scanner } from '../../scan/scanner';
-import { isPending, type Server } from '../../scan/server';
+import type { Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
-import { Snapshots } from '../snapshots';
 import { possibleNames } from '../unread';
-import { approvedSiblingOf } from '../worktrees';
 
 interface HeldServer {
   readonly server: Server;
@@ -60,8 +58,7 @@ export function ruleOnChat(scanner: Scanner, folder: string, editor?: EditorNote
     scanner.scan({ workspace, readBy: clients }),
   );
 
-  const snapshots = new Snapshots(scanner);
-  const held = open.flatMap((snapshot) => heldIn(snapshot, clients, snapshots));
+  const held = open.flatMap((snapshot) => heldIn(snapshot, clients));
   const unread = open.map((snapshot) => possibleNames(snapshot, clients));
   const unbounded = unread.find((found) => found.unbounded !== undefined)?.unbounded;
   return {
@@ -72,14 +69,10 @@ export function ruleOnChat(scanner: Scanner, folder: string, editor?: EditorNote
   };
 }
 
-function heldIn(snapshot: Snapshot, clients: readonly ClientId[], snapshots: Snapshots): HeldServer[] {
-  const { places } = snapshot;
-  return snapshot.servers.flatMap((server) => {
+function heldIn({ servers, places }: Snapshot, clients: readonly ClientId[]): HeldServer[] {
+  return servers.flatMap((server) => {
     const reason = whyHeldInChat(server, clients, places.workspace);
-    // The editor makes a worktree for a chat, where nobody could have approved anything.
-    const isInherited =
-      isPending(server) && approvedSiblingOf(server, agentHost.client, places, snapshots) !== undefined;
-    return reason === undefined || isInherited ? [] : [{ server, reason }];
+    return reason === undefined ? [] : [{ server, reason }];
   });
 }
 

@@ -1,10 +1,10 @@
-import { dirname } from 'node:path';
 import { uniqueBy } from '../../base/collections';
 import { digest } from '../../base/digest';
 import type { ClientList } from '../../clients';
 import { listedName } from '../../clients/deny-list';
 import { idOf } from '../../config/declarations';
 import type { Subject } from '../../config/model';
+import { likelyFoldersOf } from '../../config/workspace';
 import type { Collision, Ledger } from '../../edits/ledger';
 import { redactText } from '../../launch/secrets';
 import { mayStart } from '../../scan/may-start';
@@ -44,11 +44,8 @@ export function collisionsIn(
   return distinctCollisions(collisions);
 }
 
-/** A record does not say which folder was open, but a project's config is at most three levels down in it. */
 function lookUp(subject: Subject, snapshots: Snapshots): Server[] {
-  const { file, project } = subject;
-  const parents = [dirname(file), dirname(dirname(file)), dirname(dirname(dirname(file)))];
-  for (const folder of project === undefined ? parents : [project]) {
+  for (const folder of likelyFoldersOf(subject)) {
     const server = snapshots.at({ folders: [folder] }).server(idOf(subject));
     if (server) return [server];
   }

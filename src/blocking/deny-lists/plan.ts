@@ -2,19 +2,17 @@ import { kept } from '../../base/collections';
 import { digest } from '../../base/digest';
 import { canonicalPath } from '../../base/files';
 import type { Json } from '../../base/json';
-import { visible } from '../../base/visible';
 import type { ClientList } from '../../clients';
 import { listedName, type EditorTraits, type Whereabouts } from '../../clients/deny-list';
 import { isOfProject } from '../../config/model';
 import type { Places } from '../../config/places';
-import { keyOf, type Ledger, type ListCause, type Listed, type Viewpoint } from '../../edits/ledger';
+import { keyOf, liveRuns, type Ledger, type ListCause, type Listed, type Viewpoint } from '../../edits/ledger';
 import { redactText } from '../../launch/secrets';
 import { mayStart } from '../../scan/may-start';
 import { versionKey, type Server } from '../../scan/server';
 import { ApprovedLaunches, denyingMatcher } from '../matcher';
 import type { Snapshots } from '../snapshots';
 import { likelyServers } from '../unread';
-import { approvedSiblingOf } from '../worktrees';
 
 /** Whether an entry in the list would affect this server. */
 export function reaches(list: ClientList, { clients }: Whereabouts, editor: EditorTraits | undefined): boolean {
@@ -51,6 +49,7 @@ function isLiftable({ verdict }: Server): boolean {
 export class Planner {
   private readonly approved: ApprovedLaunches;
   private readonly lifted: ReadonlySet<string>;
+  private readonly runs: Ledger['runs'];
 
   constructor(
     private readonly snapshots: Snapshots,
@@ -58,6 +57,7 @@ export class Planner {
   ) {
     this.approved = new ApprovedLaunches(snapshots.scanner.store);
     this.lifted = new Set(ledger.lifted);
+    this.runs = liveRuns(ledger);
   }
 
   /** By the digest of each entry. */
@@ -77,11 +77,19 @@ export class Planner {
   whySkipped(list: ClientList, server: Server, places: Places, editor: EditorTraits | undefined): string | undefined {
     const isLifted = isLiftable(server) && this.lifted.has(versionKey(server));
     if (isLifted) return 'You lifted its block, to let an approved namesake start.';
-    const reason = list.whyUntrusted?.(server.declaration, places, editor);
-    const sibling = reason === undefined ? approvedSiblingOf(server, list.client, places, this.snapshots) : undefined;
-    return sibling === undefined
-      ? reason
-      : `Denying it would stop its approved twin in the worktree ${visible(sibling)}.`;
+    if (this.givesWay(list, server))
+      return 'An approved namesake is running through "mcp-latch exec". Until that ends, only "exec" blocks this one.';
+    return list.whyUntrusted?.(server.declaration, places, editor);
+  }
+
+  private givesWay(list: ClientList, server: Server): boolean {
+    const name = redactText(listedName(server.declaration, list));
+    const isInUse = this.runs.some((run) => run.list === list.id && run.names.includes(name));
+    return isInUse && isLiftable(server) && this.launchEntry(list, server) === undefined;
+  }
+
+  private launchEntry(list: ClientList, { declaration }: Server): Json | undefined {
+    return list.takesLaunches ? denyingMatcher(declaration, this.approved) : undefined;
   }
 
   private *declared(list: ClientList, viewpoint: Viewpoint): Generator<Demand> {
@@ -99,7 +107,7 @@ export class Planner {
       if (general && belongs(general)) continue;
       if (this.whySkipped(list, server, snapshot.places, editor) !== undefined) continue;
       const name = listedName(declaration, list);
-      const value = (list.takesLaunches ? denyingMatcher(declaration, this.approved) : undefined) ?? list.byName(name);
+      const value = this.launchEntry(list, server) ?? list.byName(name);
       const version = server.verdict.status === 'approved' ? undefined : versionKey(server);
       if (value !== undefined) yield [{ value }, { id, name, file, version }];
     }

@@ -85,7 +85,13 @@ export function undoLists(machine: Machine, ofEditor?: ListWriter): Promise<List
       const writer = (record.id === editorList.id ? ofEditor : undefined) ?? fileWriter(record);
       outcomes.push(await bringInStep(record, new Map(), writer, ledger, save));
     }
-    Object.assign(ledger, { isOn: false, isReviewed: false, collisions: [], lifted: [] } satisfies Partial<Ledger>);
+    Object.assign(ledger, {
+      isOn: false,
+      isReviewed: false,
+      collisions: [],
+      lifted: [],
+      runs: [],
+    } satisfies Partial<Ledger>);
     forgetUnused(ledger);
     return outcomes;
   });

@@ -9,6 +9,7 @@ import type { Declaration } from '../../config/model';
 import type { Server } from '../../scan/server';
 import { ApprovedLaunches, denyingMatcher } from '../matcher';
 import type { Invocation, RunVerdicts } from './invocation';
+import { argsForWorktree } from './new-worktree';
 
 export interface HeldRun {
   /** The client's arguments, with which it starts only what it may. */
@@ -18,7 +19,15 @@ export interface HeldRun {
 }
 
 /** Turns the blocked servers off for one run of a client. Throws `CannotHold`. */
-export function holdRun({ client, args }: Invocation, load: RunVerdicts, store: Store): HeldRun {
+export function holdRun(invocation: Invocation, load: RunVerdicts, store: Store, { isAttended = false } = {}): HeldRun {
+  const { client } = invocation;
+  const args = argsForWorktree(
+    invocation,
+    runOf({ ...load, approved: load.deferred }),
+    load.deferred,
+    store.machine,
+    isAttended,
+  );
   const run = runOf(load);
   const { blocked } = run;
   if (blocked.length === 0) return { args, cleanUp: () => undefined };

@@ -6,7 +6,7 @@ import { FileDeclarations } from '../../config/declarations';
 import { parseDocument } from '../../config/formats';
 import type { Problem } from '../../config/model';
 import { Places } from '../../config/places';
-import { whyHeld } from '../../scan/may-start';
+import { isRewritable, whyHeld } from '../../scan/may-start';
 import type { Scanner } from '../../scan/scanner';
 import type { Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
@@ -20,6 +20,8 @@ export interface RunVerdicts {
   /** Those of `servers` that this run may not start, and those that it may. */
   readonly blocked: readonly Server[];
   readonly approved: readonly Server[];
+  /** Those of `approved` that we hand to the client ourselves, since they will start in a worktree that it makes. */
+  readonly deferred: readonly Server[];
   /** Those of `servers` that only a flag brings. */
   readonly ofFlags: readonly Server[];
   readonly problems: readonly Problem[];
@@ -62,6 +64,11 @@ export class Invocation {
     return this.client?.terminal?.unseenFlags?.find((flag) => hasFlag(this.args, flag));
   }
 
+  /** Whether its servers will start among files that do not exist yet. */
+  get makesWorktree(): boolean {
+    return this.client?.terminal?.worktree?.flags.some((flag) => hasFlag(this.args, flag)) ?? false;
+  }
+
   load(scanner: Scanner, folders: readonly string[] = [this.folder]): RunVerdicts {
     const { client, args } = this;
     const workspace = { folders };
@@ -98,7 +105,12 @@ export class Invocation {
     const ofFlags = servers.filter(({ declaration }) => named.has(declaration.file));
     // The user's entry that sends a client through the launcher loses to a flag's, and a flag can leave it out.
     const dropsLocal = client?.terminal?.dropsOverrides?.(args) === true;
+    const { makesWorktree } = this;
+    const isPlain = (server: Server): boolean => isRewritable(server.declaration) && !ofFlags.includes(server);
+    const canDefer = (server: Server): boolean => isPlain(server) && server.declaration.launch.transport === 'stdio';
     const whyHeldHere = (server: Server): string | undefined => {
+      if (makesWorktree && server.verdict.status === 'approved' && !canDefer(server) && runsProjectCode(server))
+        return 'the code that it would run in the new worktree cannot be checked first';
       const isPassedOver = dropsLocal || named.has(server.declaration.file);
       const asRun = isPassedOver
         ? { ...server, declaration: { ...server.declaration, overrideId: undefined } }
@@ -107,6 +119,13 @@ export class Invocation {
     };
     const blocked = servers.filter((server) => whyHeldHere(server) !== undefined);
     const approved = servers.filter((server) => whyHeldHere(server) === undefined);
-    return { snapshot, servers, blocked, approved, ofFlags, problems, whyHeld: whyHeldHere };
+    const isShadowed = ({ declaration }: Server): boolean =>
+      ofFlags.some((other) => other.declaration.name === declaration.name);
+    const deferred = makesWorktree ? approved.filter((server) => isPlain(server) && !isShadowed(server)) : [];
+    return { snapshot, servers, blocked, approved, deferred, ofFlags, problems, whyHeld: whyHeldHere };
   }
+}
+
+function runsProjectCode({ pins }: Server): boolean {
+  return pins.items.some(({ kind, loadsCode }) => kind === 'script' || loadsCode);
 }

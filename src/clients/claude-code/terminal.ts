@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { megabyte, readText } from '../../base/files';
-import { isArray, isObject, valueAt, type Json, type JsonObject } from '../../base/json';
+import { isArray, isObject, itemsAt, valueAt, type Json, type JsonObject } from '../../base/json';
 import { parseDocument } from '../../config/formats';
+import type { Declaration } from '../../config/model';
 import { membersOfMap } from '../../config/sections';
 import type { Member, Section } from '../../config/source';
 import { listedName } from '../deny-list';
 import { flagSources, isInlineJson, occurrences, pluginFolderSources, valuesOf } from '../flags';
-import { CannotHold, type Holding, type Terminal } from '../terminal';
+import { CannotHold, type ClientRun, type Holding, type Terminal } from '../terminal';
 import { claudeList } from './deny-list';
 import { agentServers } from './files';
 import { claudePlugin } from './plugins';
@@ -17,7 +18,8 @@ const maxInlineLength = 4000;
 export const claudeTerminal: Terminal = {
   programs: ['claude'],
   harmless: ['auth', 'install', 'update', 'setup-token', 'mcp add', 'mcp add-json', 'mcp remove'],
-  unseenFlags: ['--plugin-url', '--worktree', '-w'],
+  unseenFlags: ['--plugin-url'],
+  worktree: { flags: ['--worktree', '-w'], replace },
   onlyFlagsFlag: '--strict-mcp-config',
   dropsOverrides: (args) => valuesOf(args, ['--setting-sources']).some((list) => !list.split(',').includes('local')),
   sources: (args, places) => [
@@ -35,6 +37,24 @@ export const claudeTerminal: Terminal = {
 /** A server of the type `sdk` is code in the program that started Claude Code, such as its extension. */
 function startedServers(servers: Json): Member[] {
   return membersOfMap(servers).filter(({ entry }) => valueAt(entry, ['type']) !== 'sdk');
+}
+
+/** An entry of `--mcp-config` takes the place of any other of its name. */
+function replace(
+  args: readonly string[],
+  run: ClientRun,
+  entryOf: (server: Declaration) => Json | undefined,
+): string[] {
+  const rejected = run.files.flatMap(({ document }) => itemsAt(valueAt(document.value, ['disabledMcpjsonServers'])));
+  const scopes = ['user', 'workspace', 'local'];
+  const weakestFirst = run.approved
+    .filter(({ name, scope }) => scope !== 'workspace' || !rejected.includes(name))
+    .sort(
+      (one, other) => scopes.indexOf(one.scope) - scopes.indexOf(other.scope) || one.file.length - other.file.length,
+    );
+  const mcpServers = Object.fromEntries(weakestFirst.map((server) => [server.name, entryOf(server)]));
+  // With "=", the flag does not take the words after it for more configs.
+  return [`--mcp-config=${JSON.stringify({ mcpServers })}`, ...args];
 }
 
 /** A list given with `--settings` holds even when the user's settings file is broken or is left out by a flag. */

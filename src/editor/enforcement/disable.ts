@@ -3,6 +3,7 @@ import { inert, visible } from '../../base/visible';
 import type { Enforcement } from '../../blocking/status';
 import { clientLabels } from '../../clients';
 import { isDisabledInConfig, setDisabledInConfig } from '../../edits/disable';
+import { stopInConfig } from '../../reconcile/without-list';
 import type { Server } from '../../scan/server';
 import type { Latch } from '../latch';
 import type { Action } from '../panel/views';
@@ -29,8 +30,7 @@ async function change(latch: Latch, server: Server, isDisabled: boolean): Promis
   const title = `${verb} "${inert(declaration.name)}" in its config?`;
   if (!(await vscode.window.showWarningMessage(title, { modal: true, detail }, verb))) return;
 
-  // Otherwise the marked entry would come up for review as a change.
-  if (isDisabled) await latch.decide((decisions) => decisions.deny(server, { wholeServer: true }));
-  setDisabledInConfig(declaration, latch.workspace().folders, isDisabled);
+  if (isDisabled) return latch.decide((decisions) => stopInConfig(server, { way: 'mark' }, decisions, latch.scanner));
+  setDisabledInConfig(declaration, latch.workspace().folders, false);
   latch.refresh();
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { unlessFailing } from '../../base/errors';
 import { EnforcementStatus, type Enforcement } from '../../blocking/status';
 import { clientLabels, fileLists } from '../../clients';
+import { isInstalled } from '../../clients/installed';
 import { readLedger } from '../../edits/ledger';
 import { noteInstallation } from '../../reconcile/uninstall';
 import { needsDecision, type Server } from '../../scan/server';
@@ -69,11 +70,12 @@ function needsSetup({ machine }: Latch): boolean {
 }
 
 /** Someone who decides in dialogs alone would never see the panel's last step. */
-async function remindOfSetup(latch: Latch, { servers }: Snapshot): Promise<void> {
+async function remindOfSetup(latch: Latch, { servers, places }: Snapshot): Promise<void> {
   const { globalState } = latch.context;
   const isReviewOver = servers.some(({ record }) => record) && !servers.some(needsDecision);
   if (panelSlots.isVisible || globalState.get(remindedKey) || !isReviewOver || !needsSetup(latch)) return;
   await globalState.update(remindedKey, true);
-  const message = `MCP Latch can also block unapproved servers in ${clientLabels(fileLists.map(({ client }) => client))}.`;
+  const installed = fileLists.map(({ client }) => client).filter((client) => isInstalled(client, places));
+  const message = `MCP Latch can also block unapproved servers in ${installed.length > 0 ? clientLabels(installed) : 'other clients'}.`;
   await offer('Information', message, 'Set Up', 'mcpLatch.setUpEnforcement');
 }

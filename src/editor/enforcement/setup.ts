@@ -1,13 +1,20 @@
 import * as vscode from 'vscode';
+import { UserError } from '../../base/errors';
 import { inert, visible } from '../../base/visible';
-import { editorList, fileLists, heldPrograms } from '../../clients';
+import { editorList, fileLists } from '../../clients';
+import { installedAmong, installedPrograms } from '../../clients/installed';
 import { Places } from '../../config/places';
+import { describeDifference } from '../../edits/difference';
 import { withLedger } from '../../edits/ledger';
 import { addToShells, hasShellFeature, removeFromShells, shellProfiles, type ShellFeature } from '../../edits/shell';
 import { installLauncher } from '../../protection/installation';
+import { launcherCandidates, launcherOffer, startThroughLauncher } from '../../reconcile/without-list';
 import type { Latch } from '../latch';
 import type { SetupChoice } from '../panel/views';
 import { hasServerLists, keepsLists, setKeepsLists } from './traits';
+
+const launcherDetail =
+  'With no deny list, only the launcher can refuse an unapproved server there. Restart the client afterwards.';
 
 function placesOf(latch: Latch): Places {
   return new Places(latch.machine, latch.workspace());
@@ -17,22 +24,32 @@ function placesOf(latch: Latch): Places {
 export function setupChoices(latch: Latch): SetupChoice[] {
   const places = placesOf(latch);
   const userSettings = hasServerLists(latch) ? [editorList.file(places)] : [];
+  const named = installedAmong(
+    fileLists.map(({ client }) => client),
+    places,
+  );
+  // A list whose client needs no trust in a folder is written whether or not that client is installed.
+  const lists = fileLists.filter((list) => named.includes(list.client) || list.whyUntrusted === undefined);
   const profiles = shellProfiles(places);
+  const candidates = launcherCandidates(latch.snapshot.value?.servers ?? []);
   return [
     {
       id: 'denyLists',
       label: 'Block unapproved servers in other clients',
       detail: "Keeps them on each client's own deny list. Only MCP Latch's entries there are ever changed.",
-      files: [...fileLists.map((list) => list.file(places)), ...userSettings],
+      files: [...lists.map((list) => list.file(places)), ...userSettings],
       checked: keepsLists(),
     },
     {
       id: 'shell',
-      label: `Check before ${heldPrograms.join(', ')} start in a terminal`,
+      label: `Check before ${installedPrograms(places).join(', ') || 'clients'} start in a terminal`,
       detail: 'Sends these commands through "mcp-latch exec", which also works while no editor is open.',
       files: profiles,
       checked: profiles.some((file) => hasShellFeature(file, 'clients')),
     },
+    ...(candidates.length > 0
+      ? [{ id: 'launcher', ...launcherOffer(candidates), detail: launcherDetail, checked: false }]
+      : []),
   ];
 }
 
@@ -41,6 +58,12 @@ export async function applySetup(latch: Latch, chosen: readonly string[]): Promi
   await markReviewed(latch);
   if (chosen.includes('shell')) await install(latch, 'clients');
   else await removeFromShells(latch.machine, ['clients']);
+  if (!chosen.includes('launcher')) return;
+  const candidates = launcherCandidates(latch.snapshot.value?.servers ?? []);
+  const failed = await latch.decide((decisions) =>
+    startThroughLauncher(candidates, decisions, latch.scanner, latch.workspace()),
+  );
+  if (failed.length > 0) throw new UserError(failed.map((one) => describeDifference(one, String)).join(' '));
 }
 
 export function markReviewed({ machine }: Latch): Promise<void> {

@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { decide } from '../../approval/decide';
+import { decide, type Status } from '../../approval/decide';
 import { canonicalPath } from '../../base/files';
 import { vscodeClient } from '../../clients/vscode';
 import type { Declaration } from '../../config/model';
@@ -40,13 +40,17 @@ export class RunningServers {
     panelSlots.changed();
   }
 
+  private isRevoked(server: Server): boolean {
+    const statusBy = (id: string): Status => decide(server, this.latch.store.read(id)).status;
+    const own = statusBy(server.declaration.id);
+    const status = own === 'new' && server.inherited ? statusBy(server.inherited.id) : own;
+    return status !== 'approved' && status !== 'changed';
+  }
+
   private stopRevoked(): void {
     for (const [stop, servers] of this.running) {
       // Judged as it was when it started: an edit to its config, or a newer approval, does not stop it.
-      const revoked = servers.find(
-        (server) =>
-          !['approved', 'changed'].includes(decide(server, this.latch.store.read(server.declaration.id)).status),
-      );
+      const revoked = servers.find((server) => this.isRevoked(server));
       if (!revoked) continue;
       this.running.delete(stop);
       this.latch.log(`Stopping "${revoked.declaration.name}": its approval was revoked.`);

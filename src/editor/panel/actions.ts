@@ -5,6 +5,7 @@ import { likenessOfFinding, versionOfGroup, type Group } from '../../presentatio
 import type { Location } from '../../presentation/sources';
 import type { Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
+import { denyAndOfferStop } from '../enforcement/deny';
 import type { Latch } from '../latch';
 import { uriFinder } from '../locations';
 import { actOnLock } from '../locking/section';
@@ -37,7 +38,7 @@ export async function actOnServers(message: ServerMessage, latch: Latch, present
     case 'reuse':
       return latch.decide((decisions) => decisions.reuse(servers, precedents)).then(refuseMoved);
     case 'deny':
-      return decideEach((decisions, server) => decisions.deny(server, { wholeServer: message.scope === 'server' }));
+      return denyAndOfferStop(latch, servers, { wholeServer: message.scope === 'server' });
     case 'reset':
       await confirmAndReset(
         latch,

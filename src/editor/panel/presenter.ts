@@ -1,14 +1,13 @@
 import type { Store } from '../../approval/store';
-import { isAtLeast } from '../../audit/finding';
 import { kept, uniqueBy } from '../../base/collections';
 import { visible } from '../../base/visible';
 import { clientLabels } from '../../clients';
 import { precedentsFor, type Precedents } from '../../decisions/reuse';
-import { groupsOf, versionOfGroup, type Group } from '../../presentation/groups';
+import { groupsOf, mayBeApprovedTogether, needsOwnAnswer, versionOfGroup, type Group } from '../../presentation/groups';
 import { lockTags } from '../../presentation/locking';
+import { protectionTag } from '../../presentation/protection-tag';
 import { reviewOf } from '../../presentation/review';
 import { shortPath } from '../../report/summary';
-import { coverageOf } from '../../scan/may-start';
 import { needsDecision, type Server } from '../../scan/server';
 import type { Snapshot } from '../../scan/snapshot';
 import { newChatNote } from '../agent-host/new-chat';
@@ -31,7 +30,7 @@ export class Presenter {
     /** The versions whose secrets the user asked to see. No other secret leaves the extension. */
     private readonly revealed: ReadonlySet<string> = new Set(),
   ) {
-    const rank = (group: Group): number => (group[0].verdict.status === 'changed' ? 0 : needsOwnClick(group) ? 1 : 2);
+    const rank = (group: Group): number => (group[0].verdict.status === 'changed' ? 0 : needsOwnAnswer(group) ? 1 : 2);
     this.groups = groupsOf(snapshot.servers);
     this.pending = this.groups.filter(([server]) => needsDecision(server)).sort((a, b) => rank(a) - rank(b));
   }
@@ -49,13 +48,17 @@ export class Presenter {
   }
 
   mayBeApprovedTogether(group: Group): boolean {
-    const wasDenied = group.some(({ declaration }) => this.precedents.get(declaration.id)?.decision === 'denied');
-    return !wasDenied && !needsOwnClick(group);
+    return mayBeApprovedTogether(group, this.precedents);
   }
 
   cardOf(group: Group): Card {
     const [{ labelOf, precedents }, version] = [this, versionOfGroup(group)];
-    const review = reviewOf(group, { labelOf, precedents, reveal: this.revealed.has(version) });
+    const review = reviewOf(group, {
+      labelOf,
+      precedents,
+      reveal: this.revealed.has(version),
+      installedIn: this.snapshot.places,
+    });
     const note = review.status === 'approved' ? undefined : newChatNote(group[0].declaration);
     return { ...review, ...listingOf(group), version, remarks: review.remarks.concat(note ?? []) };
   }
@@ -86,24 +89,4 @@ export function listingOf(group: Group): Listing {
       ...(status === 'approved' ? lockTags(group.map(({ locking }) => locking)) : []),
     ],
   };
-}
-
-/** A change to an approved server is what an attack looks like, so it is never approved in passing. */
-function needsOwnClick(group: Group): boolean {
-  return group.some(
-    ({ verdict, findings }) =>
-      verdict.status !== 'new' ||
-      verdict.notice !== undefined ||
-      findings.some(({ severity }) => isAtLeast(severity, 'high')),
-  );
-}
-
-/** Says "protected" only if every client goes through the launcher. */
-function protectionTag(group: Group): string | false {
-  const coverages = group.flatMap(({ declaration, record }) => (record?.protection ? coverageOf(declaration) : []));
-  if (coverages.length === 0) return false;
-  if (group.some(awaitsRestart)) return 'restart to apply protection';
-  if (coverages.every(({ covered }) => covered.length === 0)) return 'protection not applied';
-  const isWhole = coverages.length === group.length && coverages.every(({ uncovered }) => uncovered.length === 0);
-  return isWhole ? 'protected' : 'partly protected';
 }

@@ -1,32 +1,20 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { eventually } from '../../support/eventually';
 import { cliPath, Scratch } from '../../support/scratch';
+import { Terminal } from '../../support/terminal';
 
 describe('on a terminal', () => {
-  let scratch, terminal, screen, ended;
+  let scratch, terminal;
   const declare = (servers, file = '.mcp.json') => scratch.write(file, { mcpServers: servers });
   const node = (...args) => ({ command: 'node', args });
   const statuses = (...folder) => scratch.scan(...folder).servers.map(({ status }) => status);
 
   function run(args) {
-    const line = `exec '${process.execPath}' '${cliPath}' ${args}`;
-    terminal = spawn('script', ['-qec', line, '/dev/null'], { cwd: scratch.project, env: scratch.env });
-    ended = once(terminal, 'exit').then(([code]) => code);
-    screen = '';
-    terminal.stdout.on('data', (chunk) => (screen += chunk));
+    terminal = new Terminal(`exec '${process.execPath}' '${cliPath}' ${args}`, {
+      cwd: scratch.project,
+      env: scratch.env,
+    });
   }
-
-  /** Waits for the next question, and returns what was printed up to it. */
-  async function answer(keys, meanwhile = () => undefined) {
-    await eventually(() => screen.includes(' > '));
-    const shown = screen;
-    screen = '';
-    meanwhile();
-    terminal.stdin.write(keys);
-    return shown;
-  }
+  const answer = (keys, meanwhile?) => terminal.answer(keys, meanwhile);
 
   beforeEach(() => (scratch = new Scratch()));
   afterEach(() => terminal.kill());
@@ -34,10 +22,36 @@ describe('on a terminal', () => {
   it('review approves and denies on request, and decides nothing on Enter or Ctrl+C', async () => {
     declare({ a: node('a b'), b: node('b'), c: node('c'), d: node('d') });
     run('review');
+    await answer('\r');
     assert.match(await answer('a\r'), /command: node "a b"/);
     for (const keys of ['d\r', '\r', '\x03']) await answer(keys);
-    assert.equal(await ended, 1);
+    assert.equal(await terminal.ended(), 1);
     assert.deepEqual(statuses(), ['approved', 'denied', 'new', 'new']);
+  });
+
+  it('review approves together only new servers with no serious finding', async () => {
+    declare({ old: node('one') });
+    scratch.approve('old');
+    declare({ a: node('a'), root: { command: 'sudo', args: ['tool'] }, old: node('two'), b: node('b') });
+    run('review');
+    const shown = await answer('a\r');
+    assert.deepEqual(shown.match(/command: .*/g), ['command: node a', 'command: node b']);
+    await answer('q\r');
+    assert.equal(await terminal.ended(), 1);
+    assert.deepEqual(statuses(), ['approved', 'new', 'changed', 'approved']);
+    assert.match(terminal.screen.trimEnd(), /Blocking is off.*$/);
+  });
+
+  it('review does not approve a rotated token on Enter, but shows the whole server', async () => {
+    const withToken = (end) => declare({ a: { ...node('a'), env: { API_KEY: `Zq8Lr3Vx7Tn1Bc5Md9Kf2Hw6${end}` } } });
+    withToken('one');
+    scratch.approve('a');
+    withToken('two');
+    run('review');
+    assert.match(await answer('\r'), /^"a" \(node a\) has a new env\.API_KEY in .*$/);
+    assert.match(await answer('\r'), /command: node a/);
+    assert.equal(await terminal.ended(), 1);
+    assert.deepEqual(statuses(), ['changed']);
   });
 
   it('review shows the new version of a server that was swapped during the question', async () => {
@@ -45,7 +59,7 @@ describe('on a terminal', () => {
     run('review');
     await answer('a\r', () => declare({ a: node('swapped') }));
     assert.match(await answer('\r'), /Not approved[^]*command: node swapped/);
-    assert.equal(await ended, 1);
+    assert.equal(await terminal.ended(), 1);
     assert.deepEqual(statuses(), ['new']);
   });
 
@@ -57,7 +71,7 @@ describe('on a terminal', () => {
     declare(servers, '../clone/.mcp.json');
     run('review ../clone');
     assert.match(await answer('y\r'), /You approved the same entry[^]*You denied the same entry/);
-    assert.equal(await ended, 0);
+    assert.equal(await terminal.ended(), 0);
     assert.deepEqual(statuses('../clone'), ['approved', 'denied']);
   });
 
@@ -73,7 +87,7 @@ describe('on a terminal', () => {
     ]) {
       run(`approvers trust ${key}`);
       assert.ok((await answer(reply)).includes(code));
-      await ended;
+      await terminal.ended();
       assert.equal(
         approvers(scratch).approvers.some(({ keys }) => keys.includes(key)),
         isTrusted,

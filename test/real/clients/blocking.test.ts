@@ -103,7 +103,8 @@ describe('real terminal clients', function () {
         client.setUp(scratch, [scratch.project, worktree]);
         client.declare(scratch, { tools: project.entry('impostor') }, clone);
 
-        assert.match(project.sync(worktree), /not enforced: "tools".*approved twin in the worktree/);
+        assert.match(project.sync(worktree), /block 0 items/);
+        assert.equal(scratch.cli(['check', worktree]).status, 0);
         project.sync(clone);
         await project.starts(['tools']);
 
@@ -113,6 +114,11 @@ describe('real terminal clients', function () {
         const { id, fingerprint } = scratch.scan(clone).servers.find(({ name }) => name === 'own');
         assert.equal(scratch.cli(['approve', id, '--fingerprint', fingerprint], { cwd: clone }).status, 0);
         await project.starts(['own'], { cwd: clone });
+
+        // With a variable in it, the clone's entry can be denied only by its name.
+        client.declare(scratch, { tools: project.entry('impostor', '${PATH}') }, clone);
+        assert.match(project.sync(clone), /also stops the approved "tools"/);
+        await project.starts(['tools'], { throughExec: true });
       });
     });
   }

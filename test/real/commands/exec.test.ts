@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { overrideEntry } from '../../../src/config/wrapper';
 import { cliPath, Scratch } from '../../support/scratch';
 import { itOnPosix } from '../../unit/discovery/look';
 
@@ -73,6 +74,18 @@ describe('exec', () => {
   it('does not start a client unattended with servers that cannot be seen beforehand', () => {
     const run = exec('claude', '--plugin-url', 'https://example.com/plugin.zip');
     assert.deepEqual([run.status, run.stdout], [1, '']);
+  });
+
+  it('gives a worktree that Claude Code makes only the approved servers, and no secret on its command line', () => {
+    const open = { type: 'http', url: 'https://example.com/mcp' };
+    const keyed = { ...open, headers: { Authorization: 'Bearer Zq8Lr3Vx7Tn1Bc5Md9Kf2Hw6' } };
+    scratch.write('.mcp.json', { mcpServers: { local: server(), open, keyed, other: server('other') } });
+    for (const name of ['local', 'open', 'keyed']) scratch.approve(name);
+    const args = JSON.parse(exec('claude', '--worktree').stdout);
+    const [local, , remote] = scratch.scan().servers.map(({ id }) => overrideEntry(scratch.machine, id));
+    const config = args.find((one) => one.startsWith('--mcp-config='));
+    assert.deepEqual(JSON.parse(config.replace('--mcp-config=', '')).mcpServers, { local, open, keyed: remote });
+    assert.deepEqual(args.slice(-2), ['--strict-mcp-config', '--worktree']);
   });
 
   it('checks the folder that a flag names', () => {

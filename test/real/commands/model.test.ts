@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import assert from 'node:assert/strict';
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Store } from '../../../src/approval/store';
 import { launcherPath } from '../../../src/config/wrapper';
+import { snapshotOf } from '../../support/looking';
 import { isWindows } from '../../support/scratch';
 import { claudeSettings, claudeState, cursor, Home } from './home';
 
@@ -61,11 +61,12 @@ class World extends Home {
     }
   }
 
-  /** Reads the clients' files as they would, with none of the product's code but the store. */
+  /** Reads the clients' files as they would, with none of the product's code but that which finds a server's record. */
   faults() {
     const faults = [];
+    const snapshot = snapshotOf({ machine: this.machine, workspace: { folders: [this.here] } });
     for (const { id, name, status, scope } of this.servers()) {
-      const isProtected = new Store(this.machine).read(id).record?.protection !== undefined;
+      const isProtected = snapshot.server(id).record?.protection !== undefined;
       const file =
         scope === 'user' ? this.text(cursor).replace('// mine', '') : this.text(join(this.here, '.mcp.json'));
       const override = this.json(claudeState).projects?.[this.main]?.mcpServers?.[name];
@@ -102,8 +103,8 @@ class World extends Home {
         if (faults.length === 0) continue;
         const { status, stdout } = world.run('doctor');
         const story = `${faults} after ${JSON.stringify(steps.slice(0, index + 1))}\n${stdout}`;
-        // A namesake elsewhere, and a worktree's twin, are choices that doctor names without failing.
-        assert(status === 1 || /also stops the approved|approved twin/.test(stdout), story);
+        // A namesake elsewhere is a choice that doctor names without failing.
+        assert(status === 1 || /also stops the approved/.test(stdout), story);
         assert.match(stdout, /warning:|not enforced:|deny lists are off/, story);
         if (faults.some((fault) => /stopped|does not start/.test(fault)))
           assert.match(world.run('check').stdout, /^stopped/m, story);

@@ -38,7 +38,10 @@ describe('what MCP Latch writes outside its store', () => {
       home.git(...args);
     home.here = join(home.root, 'tree');
     ok('sync');
-    assert.deepEqual([denied(), home.servers().length, home.starts(override())], [[], 1, false]);
+    assert.deepEqual([denied(), home.servers().length, home.starts(override())], [[], 1, true]);
+    assert.match(ok('protect', 'a', '--show'), /is protected/);
+    home.write(join(home.here, '.mcp.json'), { mcpServers: { a: home.marker.entry('other') } });
+    assert(!home.starts(override()));
     home.approve('a');
     assert(home.starts(override()));
     home.here = home.project;

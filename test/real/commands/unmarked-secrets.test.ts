@@ -137,6 +137,8 @@ async function useEverything(secret: string) {
   cli(/Reset|Forgot/, 'reset', 'a4');
   cli(/Command line/, 'approvers', 'list');
   cli(/^/, 'serve');
+  cli(/p0/, 'update', 'p0');
+  cli(/Blocking is on/, 'setup', '--yes');
   scratch.write('.codex/config.toml', `[mcp_servers.t]\ncommand = "npx"\nargs = ["a" "${secret}"]\nb = ${secret}\n`);
   scratch.write('.continue/mcpServers/y.yaml', `mcpServers:\n  - name: y\n    args: [*${secret}, "${secret}\n`);
   scratch.write(
@@ -149,12 +151,13 @@ async function useEverything(secret: string) {
   for (const format of ['text', 'json', 'sarif', 'markdown']) cli(/config\.toml/, 'scan', '.', '--format', format);
   cli(/Claude Code/, 'doctor');
   cli(/dismissed/, 'log', '--format', 'json');
+  const files = Object.entries(contentsOf(scratch.home)).filter(([name]) => !/^\.cursor|^\.mcp-latch.lib/.test(name));
+  cli(/is restored/, 'uninstall');
   assert.deepEqual(
     [...commands.keys()].filter((name) => !used.has(name)),
     [],
   );
 
-  const files = Object.entries(contentsOf(scratch.home)).filter(([name]) => !/^\.cursor|^\.mcp-latch.lib/.test(name));
   assertAbsent(secret, { ...outputs, ...Object.fromEntries(files) });
   const review = reviewText(reviewOf([snapshot.servers.find(({ declaration }) => declaration.name === 'p0')]));
   assert(review.includes(secret));

@@ -35,6 +35,8 @@ describe('the lists, kept by VS Code 1.151', () => {
       (vscode, on) => vscode.workspace.getConfiguration().update('chat.defaultToCopilotHarness', on, true),
       value,
     );
+  // VS Code drops a denied server from its list after a moment, so it cannot be looked up by name.
+  const startDenied = (name: string) => editor.begin('workbench.mcp.startServer', `mcp.config.ws0.${name}`);
   const clearNotifications = () => editor.command('notifications.clearAll');
 
   before(() => {
@@ -117,7 +119,7 @@ describe('the lists, kept by VS Code 1.151', () => {
   it('runs nothing of a ${command:…} entry, until it is approved', async () => {
     await editor.evaluate(() => (globalThis.commandRuns = 0));
     const starts = control.starts.length;
-    await editor.startServer('sly');
+    await startDenied('sly');
     await editor.startServer('control');
     await eventually(() => control.starts.length > starts);
     assert.equal(await commandRuns(), 0);
@@ -161,8 +163,10 @@ describe('the lists, kept by VS Code 1.151', () => {
     await eventually(() => isDenied() === true);
     assert.deepEqual(read('~/.mcp-latch/enforcement.json').ledger.collisions, []);
     const starts = control.starts.length;
-    await editor.startServer('control');
-    await editor.server('control', 'error');
+    await startDenied('control');
+    await eventually(async () =>
+      (await editor.servers()).every(({ name, state }) => name !== 'control' || state === 'error'),
+    );
     assert.equal(control.starts.length, starts);
 
     protect('--edit-config');

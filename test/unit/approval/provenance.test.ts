@@ -3,8 +3,6 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Store } from '../../../src/approval/store';
-import { Snapshots } from '../../../src/blocking/snapshots';
-import { approvedSiblingOf } from '../../../src/blocking/worktrees';
 import { Decisions } from '../../../src/decisions/decisions';
 import { precedentsFor } from '../../../src/decisions/reuse';
 import { Scanner } from '../../../src/scan/scanner';
@@ -391,16 +389,13 @@ describeWithGit('a change to workspace code', function () {
   it('passes an approval on to a worktree with my edits, but not to one with their commit', async () => {
     const world = await new World().approve();
     const linked = new Clone(world.scratch, world.scratch.path('../linked'));
-    const sibling = () => {
-      const { servers, places } = world.scanner.scan({ workspace: { folders: [linked.folder] } });
-      return approvedSiblingOf(servers[0], servers[0].declaration.clients[0], places, new Snapshots(world.scanner));
-    };
+    const status = () => world.scanner.scan({ workspace: { folders: [linked.folder] } }).servers[0].verdict.status;
     world.mine.git('worktree', 'add', '-b', 'topic', linked.folder);
     linked.commit('Mine', edited);
-    assert.equal(sibling(), world.scratch.project);
+    assert.equal(status(), 'approved');
     world.fetch();
     linked.git('merge', 'origin/main');
-    assert.equal(sibling(), undefined);
+    assert.equal(status(), 'changed');
   });
 
   describe('under an approval by 0.1.0', () => {
