@@ -1,5 +1,5 @@
-import type { Command } from '@commander-js/extra-typings';
 import { createInterface } from 'node:readline/promises';
+import type { Command } from '@commander-js/extra-typings';
 import { hasEditor } from '../approval/approvers/identity';
 import { isKey, shortCode } from '../approval/approvers/keys';
 import { describeApprover, type Approver } from '../approval/approvers/roster';

@@ -2,7 +2,7 @@ import { UserError } from '../base/errors';
 import type { Proposal } from '../protection/needs/proposal';
 import type { Server } from '../scan/server';
 import { nameOf, print, printError } from './output';
-import { confirm, hasTerminal } from './terminal-review';
+import { confirm, hasTerminal } from './questions';
 
 /** Shows the proposal, and returns its sentence if the user accepts it, by a flag or by an answer. */
 export async function acceptedSentence(

@@ -12,8 +12,6 @@ import { nameOf, printError } from './output';
 import { ask, askKey, askYesOrNo, Quit, unlessQuit } from './questions';
 import { stopDenied } from './stop-denied';
 
-export { confirm, hasTerminal } from './questions';
-
 /** Nobody reads a longer list before one answer. */
 const maxTogether = 50;
 

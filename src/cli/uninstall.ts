@@ -5,6 +5,7 @@ import { serversFolder, storePath } from '../base/machine';
 import { counted, visible } from '../base/visible';
 import { shown } from '../launch/secrets';
 import { namesIn } from '../locking/copies';
+import { systemTemporaryFolder } from '../protection/sandbox/plan';
 import { hasExtension, takeEverythingOut } from '../reconcile/uninstall';
 import { addExamples, exitCodes, exiting } from './command';
 import type { Context } from './context';
@@ -62,7 +63,8 @@ async function deleteBelongings({ machine, store }: Context, isAgreed: boolean):
   const all = [...decisions, ...data];
   const unwanted = isAgreed ? all : await choose(decisions, data);
   const kept = all.filter((belonging) => !unwanted.includes(belonging));
-  for (const folder of [serversFolder(machine), storePath(machine)])
+  const temporary = data.some((one) => unwanted.includes(one)) ? namesIn(serversFolder(machine)) : [];
+  for (const folder of [...temporary.map(systemTemporaryFolder), serversFolder(machine), storePath(machine)])
     if (!kept.some((belonging) => belonging.folder === folder)) rmSync(folder, { recursive: true, force: true });
   for (const belonging of all) print(`${kept.includes(belonging) ? 'Kept' : 'Deleted'} ${describe(belonging)}.`);
 }

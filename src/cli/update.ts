@@ -12,7 +12,7 @@ import type { Server } from '../scan/server';
 import { addExamples, exitCodes, exiting, UsageError } from './command';
 import type { Context } from './context';
 import { nameOf, print, printError } from './output';
-import { confirm, hasTerminal } from './terminal-review';
+import { confirm, hasTerminal } from './questions';
 
 export function define(command: Command, context: Context): void {
   command

@@ -21,6 +21,8 @@ export interface EditorNote {
   readonly clients: readonly ClientId[];
   /** VS Code gives the helper to no remote agent host. */
   readonly isLocal: boolean;
+  /** Whether its settings send a new chat to the agent host. */
+  readonly chatsThere?: boolean;
 }
 
 /** An open window, by the process id of its extension host. */

@@ -68,7 +68,7 @@ export function lockingOf(server: Judged, places: Places): Locking | undefined {
   if (lock === null) return { state: 'damaged', uncovered: [] };
   if (!lock && !termsOf(server, places, places.machine)) return { state: 'installed', request, uncovered: [] };
   const hasAgentHost = (): boolean =>
-    places.once('agent host', () => notedEditors(places.machine).some(({ isLocal }) => isLocal));
+    places.once('agent host', () => notedEditors(places.machine).some((editor) => editor.isLocal || editor.chatsThere));
   const { clients, carrier } = declaration;
   const isInChat = clients.includes(vscodeClient.id) && carrier !== 'launch' && hasAgentHost();
   const all = isInChat ? [...clients, agentHost.client] : clients;

@@ -10,6 +10,7 @@ import { installLauncher } from '../../protection/installation';
 import { editorIdOf, noteEditor, type EditorNote } from '../../scan/editor-notes';
 import { clientsStartedHere } from '../gate/host';
 import type { Latch } from '../latch';
+import { settingsPastGate } from './state';
 
 const configVariables = ['COPILOT_HOME', 'XDG_CONFIG_HOME', 'APPDATA'];
 
@@ -68,6 +69,7 @@ export class Registrar {
       env: Object.fromEntries(configVariables.map((name) => [name, machine.env[name]])),
       clients: clientsStartedHere(),
       isLocal: vscode.env.remoteName === undefined,
+      chatsThere: settingsPastGate().length > 0,
     };
   }
 }

@@ -16,7 +16,7 @@ const behindGate: Readonly<Record<string, boolean>> = {
 export const harnessSettings = Object.keys(behindGate);
 
 /** The settings that send a new chat to the agent host. */
-function settingsPastGate(): string[] {
+export function settingsPastGate(): string[] {
   return harnessSettings.filter((key) => vscode.workspace.getConfiguration().get(key) === !behindGate[key]);
 }
 

@@ -80,7 +80,11 @@ export function listingOf(group: Group): Listing {
   const [{ declaration, verdict }] = group;
   const { status, pinMoves } = verdict;
   const isInactive = declaration.elsewhere !== undefined || status === 'new' || status === 'changed';
-  const tags = [protectionTag(group), pinMoves.some(({ kind }) => kind === 'script') && 'script changed'];
+  const protection = protectionTag(group);
+  const tags = [
+    protection && group.some(awaitsRestart) ? 'restart to apply protection' : protection,
+    pinMoves.some(({ kind }) => kind === 'script') && 'script changed',
+  ];
   return {
     id: declaration.id,
     shelf: needsDecision(group[0]) ? 'pending' : isInactive ? 'inactive' : status,

@@ -83,13 +83,17 @@ export function privateFolder({ machine, id }: ProtectedServer, name: string): s
  * own, which is cleared from time to time, and whose path is short enough for a browser's sockets.
  */
 function temporaryFolder(server: ProtectedServer): string {
-  const folder = join(canonicalPath(tmpdir()), `mcp-latch-${server.id}`);
+  const folder = systemTemporaryFolder(server.id);
   const isOurs = (): boolean => {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const stats = lstatSync(folder);
     return stats.isDirectory() && stats.uid === process.getuid?.();
   };
   return server.machine.platform === 'linux' && unlessFailing(false, isOurs) ? folder : privateFolder(server, 'tmp');
+}
+
+export function systemTemporaryFolder(id: string): string {
+  return join(canonicalPath(tmpdir()), `mcp-latch-${id}`);
 }
 
 /** Grants are stored with their links resolved, so a link that is there now was put there since. */

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { packageRequest } from '../../../src/launch/package-request';
 import { lockSentence } from '../../../src/presentation/locking';
+import { noteEditor } from '../../../src/scan/editor-notes';
 import { assessAll } from '../../support/looking';
 import { Scratch } from '../../support/scratch';
 
@@ -44,8 +45,9 @@ describe('the package that a command asks for', () => {
 });
 
 describe('what a review says of downloaded code', () => {
-  function sentenceFor(entry: object, file = '.vscode/mcp.json') {
+  function sentenceFor(entry: object, file = '.vscode/mcp.json', editor?: object) {
     const scratch = new Scratch();
+    if (editor) noteEditor(scratch.machine, { settingsFile: 'settings.json', ...editor });
     scratch.write(file, { [file.includes('vscode') ? 'servers' : 'mcpServers']: { a: entry } });
     const [{ locking }] = assessAll(scratch);
     return locking && lockSentence(locking, false);
@@ -82,5 +84,7 @@ describe('what a review says of downloaded code', () => {
     assert.match(sentenceFor({ ...npx, command: '/usr/bin/npx' }, '~/.claude.json'), /Not locked in Claude Code\.$/);
     assert.match(sentenceFor({ ...npx, env: { PATH: '/bin' } }, '~/.claude.json'), /Not locked in Claude Code\.$/);
     assert.match(sentenceFor(npx, '~/.cursor/mcp.json'), /Not locked in Cursor\.$/);
+    for (const editor of [{ isLocal: true }, { isLocal: false, chatsThere: true }])
+      assert.match(sentenceFor(npx, undefined, editor), /Not locked in VS Code agent host\.$/);
   });
 });
