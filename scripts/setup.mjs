@@ -1,4 +1,4 @@
-// Installs the packaged extension into the first editor on PATH, then scans this machine.
+// Installs the packaged extension into the first editor on PATH, then sets up blocking.
 import spawn from 'cross-spawn';
 
 const editors = ['code', 'code-insiders', 'cursor', 'codium', 'windsurf', 'code-server'];
@@ -14,5 +14,5 @@ console.log(
         'In VS Code, run "Extensions: Install from VSIX..." and choose mcp-latch.vsix in this folder.\n',
 );
 
-// What the scan finds is its result, not a failure of the set-up.
-spawn.sync(process.execPath, ['dist/cli.js', 'scan'], { stdio: 'inherit' });
+// Without a terminal nobody can agree to its edits. What either command finds is no failure of the install.
+spawn.sync(process.execPath, ['dist/cli.js', process.stdin.isTTY ? 'setup' : 'scan'], { stdio: 'inherit' });
