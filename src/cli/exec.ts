@@ -80,14 +80,12 @@ async function start(invocation: Invocation, load: RunVerdicts, context: Context
   }
   if (invocation.makesWorktree) {
     printError(
-      hasTerminal()
-        ? `mcp-latch: a server that only the new worktree declares cannot be checked before ${visible(program)} runs.`
-        : "mcp-latch: the new worktree gets only this folder's approved servers, and none of a plugin or connector.",
+      'mcp-latch: the new worktree gets only this folder\'s approved servers, and none of a plugin or connector. For those, make it with "git worktree add".',
     );
   }
   let run: HeldRun;
   try {
-    run = holdRun(invocation, load, context.store, { isAttended: hasTerminal() });
+    run = holdRun(invocation, load, context.store);
   } catch (error) {
     if (!(error instanceof CannotHold)) throw error;
     for (const server of load.blocked.filter(({ declaration }) => error.servers.includes(declaration)))

@@ -19,15 +19,9 @@ export interface HeldRun {
 }
 
 /** Turns the blocked servers off for one run of a client. Throws `CannotHold`. */
-export function holdRun(invocation: Invocation, load: RunVerdicts, store: Store, { isAttended = false } = {}): HeldRun {
+export function holdRun(invocation: Invocation, load: RunVerdicts, store: Store): HeldRun {
   const { client } = invocation;
-  const args = argsForWorktree(
-    invocation,
-    runOf({ ...load, approved: load.deferred }),
-    load.deferred,
-    store.machine,
-    isAttended,
-  );
+  const args = argsForWorktree(invocation, runOf({ ...load, approved: load.deferred }), load.deferred, store.machine);
   const run = runOf(load);
   const { blocked } = run;
   if (blocked.length === 0) return { args, cleanUp: () => undefined };

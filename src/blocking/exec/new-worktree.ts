@@ -10,20 +10,19 @@ import { installLauncher } from '../../protection/installation';
 import type { Server } from '../../scan/server';
 import type { Invocation } from './invocation';
 
-/** Has the launcher decide on each server again, among that worktree's files. With nobody watching, no other is loaded. */
+/** Has the launcher decide on each server again, among that worktree's files. No other is loaded. */
 export function argsForWorktree(
   { client, args, makesWorktree }: Invocation,
   run: ClientRun,
   servers: readonly Server[],
   machine: Machine,
-  isAttended: boolean,
 ): readonly string[] {
   const { worktree, onlyFlagsFlag } = client?.terminal ?? {};
   if (!makesWorktree || !worktree || onlyFlagsFlag === undefined) return args;
   const entryOf = (declaration: Declaration): Json | undefined => {
     const isProtected = servers.some((server) => server.declaration === declaration && server.record?.protection);
     if (declaration.launch.transport === 'stdio' || isProtected) return overrideEntry(machine, declaration.id);
-    if (isAttended) return undefined;
+
     // The client's own sign-in works only with the entry itself, but a command line is public.
     const isHarmless = fieldsOf(declaration).every(({ value, redacted }) => value === redacted);
     return isHarmless
@@ -31,5 +30,5 @@ export function argsForWorktree(
       : overrideEntry(machine, declaration.id);
   };
   if (servers.length > 0) installLauncher(machine);
-  return worktree.replace(isAttended ? args : [onlyFlagsFlag, ...args], run, entryOf);
+  return worktree.replace([onlyFlagsFlag, ...args], run, entryOf);
 }
