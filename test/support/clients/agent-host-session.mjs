@@ -1,6 +1,7 @@
 // Opens one session on the Copilot runtime that VS Code ships, with the options that its agent host passes.
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 
 const [modules, sdk, forwarded, reconciles] = process.argv.slice(2);
@@ -35,6 +36,8 @@ if (reconciles === 'true') {
   }
 }
 console.log((await session.sendAndWait({ prompt: 'hi' }))?.data.content);
+// A turn does not wait for a server whose tools the runtime has cached, and its start would then go unseen.
+while ((await session.rpc.mcp.list()).servers.some(({ status }) => status === 'pending')) await sleep(100);
 const failure = (await session.rpc.managedSettings?.get?.())?.policyHelperFailure;
 if (failure) console.log(`The policy helper was ignored: ${failure.diagnostic}`);
 await client.stop();
