@@ -19,6 +19,14 @@ import { environmentFor, lockerOf, lookLater, requestOf } from './locked';
 import type { SpawnStep, Watching } from './steps';
 import { withUvCache } from './uv-run';
 
+const cacheVariables = [
+  'npm_config_cache',
+  'pnpm_config_store_dir',
+  'pnpm_config_cache_dir',
+  'BUN_INSTALL_CACHE_DIR',
+  'UV_CACHE_DIR',
+];
+
 type Server = ProtectedServer<LocalStart>;
 
 /** For a server that a runner starts: installs its package if need be, and has the plan start that copy. */
@@ -67,7 +75,15 @@ function downloader(
     const registryEnv: Environment = { ...variablesNamed(env, variables), ...Object.fromEntries(referred) };
     const urls = [settings, ...Object.values(registryEnv)].join('\n').match(/https?:\/\/[^\s"']+/g) ?? [];
     const python = manager === 'uv' ? [privateFolder(server, 'python')] : [];
-    const base = { PATH: plan.env.PATH, HOME: home, TMPDIR: home, UV_PYTHON_INSTALL_DIR: python[0] };
+    // The user's settings may name a cache, which is out of reach here.
+    const caches = cacheVariables.map((name) => [name, join(home, name)] as const);
+    const base = {
+      ...Object.fromEntries(caches),
+      PATH: plan.env.PATH,
+      HOME: home,
+      TMPDIR: home,
+      UV_PYTHON_INSTALL_DIR: python[0],
+    };
     const [command = '', ...args] = argv;
     const step: Plan = {
       ...plan,
