@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { messageOf, unlessFailing, UserError } from '../base/errors';
-import { megabyte, readText, unlessMissing, UnreadableFile } from '../base/files';
+import { listFolder, megabyte, readText, UnreadableFile } from '../base/files';
 import { withLock } from '../base/lock';
 import { pathsOf, storePath, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
@@ -75,7 +75,7 @@ export class Store {
 
   /** Throws `UnreadableFile`. */
   ids(): string[] {
-    const names = unlessMissing(this.folder, () => readdirSync(this.folder)) ?? [];
+    const names = listFolder(this.folder);
     return names.flatMap((name) => /^([0-9a-f]{16})\.json$/.exec(name)?.[1] ?? []);
   }
 

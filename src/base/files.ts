@@ -4,6 +4,7 @@ import {
   constants,
   fstatSync,
   openSync,
+  readdirSync,
   readSync,
   realpathSync,
   statSync,
@@ -53,6 +54,11 @@ export function unlessUnreadable<T>(read: () => T): T | undefined {
 
 export function statOf(file: string): Stats | undefined {
   return unlessMissing(file, () => statSync(file, { throwIfNoEntry: false }));
+}
+
+/** The names in a folder, and none if it is missing. */
+export function listFolder(folder: string): string[] {
+  return unlessMissing(folder, () => readdirSync(folder)) ?? [];
 }
 
 export function mayAccess(path: string, mode: number): boolean {

@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { Command } from '@commander-js/extra-typings';
+import { listFolder } from '../base/files';
 import { rosterFile } from '../approval/approvers/roster';
 import { serversFolder, storePath } from '../base/machine';
 import { counted, visible } from '../base/visible';
 import { shown } from '../launch/secrets';
-import { namesIn } from '../locking/copies';
 import { systemTemporaryFolder } from '../protection/sandbox/plan';
 import { hasExtension, takeEverythingOut } from '../reconcile/uninstall';
 import { addExamples, exitCodes, exiting } from './command';
@@ -46,7 +46,7 @@ export function define(command: Command, context: Context): void {
 }
 
 async function deleteBelongings({ machine, store }: Context, isAgreed: boolean): Promise<void> {
-  const [decided, withData] = [store.ids().length, namesIn(serversFolder(machine)).length];
+  const [decided, withData] = [store.ids().length, listFolder(serversFolder(machine)).length];
   const decisions =
     decided > 0 || existsSync(rosterFile(machine))
       ? [{ folder: storePath(machine), holds: `your decisions on ${counted(decided, 'server')}, keys and history` }]
@@ -63,7 +63,7 @@ async function deleteBelongings({ machine, store }: Context, isAgreed: boolean):
   const all = [...decisions, ...data];
   const unwanted = isAgreed ? all : await choose(decisions, data);
   const kept = all.filter((belonging) => !unwanted.includes(belonging));
-  const temporary = data.some((one) => unwanted.includes(one)) ? namesIn(serversFolder(machine)) : [];
+  const temporary = data.some((one) => unwanted.includes(one)) ? listFolder(serversFolder(machine)) : [];
   for (const folder of [...temporary.map(systemTemporaryFolder), serversFolder(machine), storePath(machine)])
     if (!kept.some((belonging) => belonging.folder === folder)) rmSync(folder, { recursive: true, force: true });
   for (const belonging of all) print(`${kept.includes(belonging) ? 'Kept' : 'Deleted'} ${describe(belonging)}.`);

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { PlatformPath } from 'node:path';
-import { canonicalPath, readText, unlessMissing, unlessUnreadable } from '../base/files';
+import { canonicalPath, listFolder, readText, unlessUnreadable } from '../base/files';
 
 const maxLinkBytes = 4096;
 
@@ -37,7 +37,7 @@ function mainWorktreeOf(root: string, paths: PlatformPath): string | undefined {
 /** The main worktree first, then each linked one that it lists and that names it in turn. Throws `UnreadableFile`. */
 export function worktreesOf({ root, mainRoot }: Repository, paths: PlatformPath): string[] {
   const register = paths.join(mainRoot, '.git', 'worktrees');
-  const linked = (unlessMissing(register, () => readdirSync(register)) ?? []).flatMap((name) => {
+  const linked = listFolder(register).flatMap((name) => {
     const link = readText(paths.join(register, name, 'gitdir'), maxLinkBytes)?.trim();
     return link ? [canonicalPath(paths.dirname(paths.resolve(register, name, link)))] : [];
   });

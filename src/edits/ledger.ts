@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
-import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
 import { digest } from '../base/digest';
 import { UserError } from '../base/errors';
-import { megabyte, readText, unlessMissing } from '../base/files';
+import { listFolder, megabyte, readText } from '../base/files';
 import { isArray, jsonOrNothing, valueAt, type Json, type JsonPath } from '../base/json';
 import { hasEnded } from '../base/leftovers';
 import { withLock } from '../base/lock';
@@ -130,7 +130,7 @@ export function readLedger(machine: Machine): Ledger & { readonly isDamaged?: tr
 /** 0.1.0 kept a file for each server. A damaged one counts as none: the entry can be unwrapped without it. */
 function earlierWrappings(machine: Machine): Ledger['wrappings'] {
   const folder = storePath(machine, 'wrapped');
-  const entries = (unlessMissing(folder, () => readdirSync(folder)) ?? []).flatMap((name) => {
+  const entries = listFolder(folder).flatMap((name) => {
     const edits = jsonOrNothing(readText(join(folder, name), megabyte) ?? '');
     return isArray(edits) ? [[basename(name, '.json'), edits as unknown as Wrapping[]] as const] : [];
   });

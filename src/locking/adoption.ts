@@ -2,10 +2,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../approval/locks';
-import { canonicalPath, megabyte, readText, statOf } from '../base/files';
+import { canonicalPath, listFolder, megabyte, readText, statOf } from '../base/files';
 import { serversFolder, type Machine } from '../base/machine';
 import { writePrivateFile } from '../base/private-file';
-import { copiesIn, namesIn } from './copies';
+import { copiesIn } from './copies';
 import { filesIn, keep, keptFolder } from './data';
 import type { Job } from './managers/manager';
 import { nodeSettings } from './managers/node';
@@ -28,7 +28,7 @@ export function adoptEarlierData(machine: Machine, id: string, job: Omit<Job, 'r
   const inCache = ecosystem === 'npm' ? inNpmCache : inUvCache;
   const others = (): Found[] => [
     ...inCache(canonicalPath(ecosystem === 'npm' ? npmCache(job) : uvCache(job)), name),
-    ...namesIn(serversFolder(machine))
+    ...listFolder(serversFolder(machine))
       .filter(holdsIt)
       .flatMap((other) => inServer(canonicalPath(serversFolder(machine, other)))),
   ];
@@ -44,7 +44,7 @@ export function adoptEarlierData(machine: Machine, id: string, job: Omit<Job, 'r
 /** When 0.1.0 fetched a confined server's package, which has stayed at that release since. */
 export function frozenAt(serverFolder: string): Date | undefined {
   const stamps = join(serverFolder, 'fetched');
-  return namesIn(stamps).map((stamp) => statOf(join(stamps, stamp))?.mtime)[0];
+  return listFolder(stamps).map((stamp) => statOf(join(stamps, stamp))?.mtime)[0];
 }
 
 function latestOf(all: readonly Found[]): Found | undefined {
@@ -74,7 +74,7 @@ function uvCache({ home, env }: Omit<Job, 'run'>): string {
 
 /** npm writes its hidden lock file when all else is installed. */
 function inNpmCache(cache: string, name: string): Found[] {
-  return namesIn(join(cache, '_npx')).flatMap((install) => {
+  return listFolder(join(cache, '_npx')).flatMap((install) => {
     const root = join(cache, '_npx', install, 'node_modules');
     const installedAt = existsSync(join(root, name)) ? statOf(join(root, '.package-lock.json'))?.mtimeMs : undefined;
     return installedAt ? { root, paths: [...filesIn(root, installedAt).keys()], place: 'node_modules' } : [];
@@ -83,13 +83,13 @@ function inNpmCache(cache: string, name: string): Found[] {
 
 /** uv writes a package's `RECORD` when the rest of it is installed. */
 function inUvCache(cache: string, name: string): Found[] {
-  return namesIn(join(cache, 'archive-v0')).flatMap((archive) => {
+  return listFolder(join(cache, 'archive-v0')).flatMap((archive) => {
     const root = join(cache, 'archive-v0', archive);
     if (!existsSync(join(root, 'pyvenv.cfg'))) return [];
-    const libraries = ['Lib', ...namesIn(join(root, 'lib')).map((python) => `lib/${python}`)];
+    const libraries = ['Lib', ...listFolder(join(root, 'lib')).map((python) => `lib/${python}`)];
     const records = libraries
       .map((library) => join(root, library, 'site-packages'))
-      .flatMap((site) => namesIn(site).map((entry) => ({ entry, record: statOf(join(site, entry, 'RECORD')) })));
+      .flatMap((site) => listFolder(site).map((entry) => ({ entry, record: statOf(join(site, entry, 'RECORD')) })));
     if (!records.some(({ entry }) => entry.toLowerCase().startsWith(`${name.replaceAll('-', '_')}-`))) return [];
     const installedAt = Math.max(...records.map(({ record }) => record?.mtimeMs ?? 0));
     const paths = [...filesIn(root, installedAt).keys()].filter((path) => path.includes('/site-packages/'));

@@ -1,10 +1,10 @@
 // The installed copies of one server's package. A confined server may write to a copy's tree, and to nothing around it.
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { unlessFailing } from '../base/errors';
-import { canonicalPath, megabyte, readText, statOf, unlessMissing } from '../base/files';
+import { canonicalPath, listFolder, megabyte, readText, statOf } from '../base/files';
 import { hasEnded, ownName } from '../base/leftovers';
 import { writePrivateFile } from '../base/private-file';
 import { filesIn, keep, restore, type Signatures } from './data';
@@ -99,7 +99,7 @@ export class Copy {
   }
 
   private forgetEndedUsers(): string[] {
-    const users = namesIn(this.usersFolder);
+    const users = listFolder(this.usersFolder);
     // A process id from before the last boot may be another's by now.
     const isOld = (name: string): boolean =>
       (statOf(join(this.usersFolder, name))?.mtimeMs ?? 0) < Date.now() - uptime() * 1000;
@@ -111,7 +111,7 @@ export class Copy {
 
 export function copiesIn(serverFolder: string): Copy[] {
   const folder = join(serverFolder, 'copies');
-  return namesIn(folder).map((name) => new Copy(join(canonicalPath(folder), name), name));
+  return listFolder(folder).map((name) => new Copy(join(canonicalPath(folder), name), name));
 }
 
 /** A virtual environment cannot be moved, so each is installed where it will stay. */
@@ -119,8 +119,4 @@ export function newCopy(serverFolder: string, digest = ''): Copy {
   const name = `${digest.slice(0, prefixLength)}-${randomBytes(2).toString('hex')}`;
   mkdirSync(join(serverFolder, 'copies', name, 'tree'), { recursive: true, mode: 0o700 });
   return new Copy(canonicalPath(join(serverFolder, 'copies', name)), name);
-}
-
-export function namesIn(folder: string): string[] {
-  return unlessMissing(folder, () => readdirSync(folder)) ?? [];
 }

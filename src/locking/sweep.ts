@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { forgetLocks, packageFile } from '../approval/locks';
-import { statOf } from '../base/files';
+import { listFolder, statOf } from '../base/files';
 import { withLock } from '../base/lock';
 import { serversFolder, type Machine } from '../base/machine';
-import { copiesIn, namesIn } from './copies';
+import { copiesIn } from './copies';
 import { filesIn, keptFolder } from './data';
 
 const unusedAfterMs = 90 * 86_400_000;
@@ -32,7 +32,7 @@ export async function unlock(machine: Machine, id: string): Promise<void> {
 
 /** Their locks stay, so each comes back as it was if its server ever starts again. */
 export async function removeUnusedCopies(machine: Machine): Promise<void> {
-  for (const id of namesIn(serversFolder(machine))) {
+  for (const id of listFolder(serversFolder(machine))) {
     const startedAt = statOf(serversFolder(machine, id, 'lock'))?.mtimeMs ?? Date.now();
     const isInUse = (): boolean => copiesIn(serversFolder(machine, id)).some((copy) => copy.isInUse());
     if (Date.now() - startedAt > unusedAfterMs && !isInUse()) await removeCopies(machine, id);

@@ -1,9 +1,9 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Store } from '../approval/store';
 import { groupBy } from '../base/collections';
 import { messageOf } from '../base/errors';
-import { canonicalPath, megabyte, readText, unlessMissing } from '../base/files';
+import { canonicalPath, listFolder, megabyte, readText } from '../base/files';
 import { storePath, type Machine } from '../base/machine';
 import { unregister } from '../blocking/agent-host/registration';
 import { undoLists } from '../blocking/deny-lists/sync';
@@ -125,7 +125,7 @@ export function unwrapAll(machine: Machine, workspace = noFolder): Promise<strin
 /** An editor keeps a removed or outdated copy for a while, and names it in `.obsolete`. */
 function copiesIn(folder: string): string[] {
   const obsolete = readText(join(folder, '.obsolete'), megabyte) ?? '';
-  return (unlessMissing(folder, () => readdirSync(folder)) ?? [])
+  return listFolder(folder)
     .filter((name) => copyName.test(name) && !obsolete.includes(`"${name}":true`))
     .map((name) => join(folder, name));
 }

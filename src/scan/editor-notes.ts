@@ -1,7 +1,7 @@
 // The runtime tells its helper only the chat's folder, and passes on hardly any variable. Editors note the rest here.
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { digest } from '../base/digest';
-import { megabyte, readText, unlessMissing, unlessUnreadable } from '../base/files';
+import { listFolder, megabyte, readText, unlessUnreadable } from '../base/files';
 import { isObject, jsonOrNothing } from '../base/json';
 import { hasEnded } from '../base/leftovers';
 import { storePath, type Machine } from '../base/machine';
@@ -98,7 +98,7 @@ function windowFile(machine: Machine, pid: number): string {
 
 function notesIn(machine: Machine, kind: string): unknown[] {
   const folder = notePath(machine, kind);
-  const names = unlessMissing(folder, () => readdirSync(folder)) ?? [];
+  const names = listFolder(folder);
   return names.filter((name) => name.endsWith('.json')).flatMap((name) => read(notePath(machine, kind, name)) ?? []);
 }
 

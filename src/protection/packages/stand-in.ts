@@ -1,12 +1,12 @@
 // How an unprotected server reaches its locked copy: the gate, or a script on a client's PATH, starts `locked.js`.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { listFolder } from '../../base/files';
 import { digest } from '../../base/digest';
 import { hasEnded, ownName } from '../../base/leftovers';
 import { storePath, type Machine } from '../../base/machine';
 import type { Declaration } from '../../config/model';
 import { redactText } from '../../launch/secrets';
-import { namesIn } from '../../locking/copies';
 import type { LockTerms } from '../../scan/locking';
 import { batchLauncher, posixLauncher } from '../launcher-scripts';
 import type { LocalStart } from '../server';
@@ -47,7 +47,7 @@ function traitsOf(args: readonly string[], variables: readonly unknown[]): strin
 
 /** Makes a folder for `PATH`, with a script in the place of each runner. It lies where the launcher's scripts expect to. */
 export function writeStandIns(machine: Machine, runners: ReadonlySet<string>, passes: readonly Pass[]): string {
-  for (const name of namesIn(storePath(machine))) {
+  for (const name of listFolder(storePath(machine))) {
     const pid = /^run-(\d+)_/.exec(name)?.[1];
     if (pid && hasEnded(Number(pid))) rmSync(storePath(machine, name), { recursive: true, force: true });
   }
